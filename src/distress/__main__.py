@@ -1,0 +1,3 @@
+from distress.cli import main
+
+main()
