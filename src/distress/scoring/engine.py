@@ -1,0 +1,78 @@
+"""Runs a model's graph on every core.
+
+A graph takes `ids` [windows, tokens] and gives `logits` [windows, outputs]. It may also give `evidence`
+[windows, tokens, outputs] and `attention` [windows, tokens, outputs]. Windows share a run only with others of
+the same length and int8 scales are fixed, so nothing is padded and no post can affect another's score.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distress.scoring.tokens import Ids, TextPreparer
+
+# ONNX Runtime reports usage unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+Floats = NDArray[np.float32]
+
+# Enough rows for a matrix product to reach full speed, and few enough to stay in a core's own cache.
+TOKENS_PER_RUN = 384
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """A session that computes on its caller's thread: one run a core beats one run across the cores."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # A plan is kept for every input shape, and there are thousands.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class Engine:
+    def __init__(self, graph: bytes, preparer: TextPreparer, threads: int | None = None) -> None:
+        self._session = open_session(graph)
+        self._preparer = preparer
+        self.threads = threads or usable_cores()
+        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="distress")
+        self._process = os.getpid()
+        self.token_outputs = frozenset(output.name for output in self._session.get_outputs()) - {"logits"}
+
+    def run(self, windows: Sequence[Ids], token_output: str | None = None) -> tuple[Floats, list[Floats]]:
+        """Logits [windows, outputs] and, if one is named, each window's token output without special tokens."""
+        by_length: defaultdict[int, list[int]] = defaultdict(list)
+        for row, window in enumerate(windows):
+            by_length[len(window)].append(row)
+        groups = []
+        for length, rows in sorted(by_length.items(), reverse=True):
+            size = max(1, TOKENS_PER_RUN // (length + 2))
+            groups += [rows[first : first + size] for first in range(0, len(rows), size)]
+        names = ["logits", token_output] if token_output else ["logits"]
+
+        def run_group(rows: list[int]) -> list[Floats]:
+            ids = self._preparer.framed(np.array([windows[row] for row in rows]))
+            if not ids.shape[1]:
+                ids = np.zeros((len(rows), 1), np.int64)
+            results: list[Floats] = self._session.run(names, {"ids": ids})
+            return results
+
+        # A forked child inherits the pool but not its threads.
+        shared = len(groups) > 1 and os.getpid() == self._process
+        results = list((self._pool.map if shared else map)(run_group, groups))
+        order = np.argsort(np.concatenate(groups))
+        logits = np.concatenate([result[0] for result in results])[order]
+        if not token_output:
+            return logits, []
+        opening = len(self._preparer.prefix)
+        values = [value for result in results for value in result[1]]
+        return logits, [values[at][opening : opening + len(window)] for at, window in zip(order, windows, strict=True)]

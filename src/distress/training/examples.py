@@ -1,0 +1,83 @@
+"""Posts as a network meets them in training: windows of token ids, in batches of like length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from distress.scoring.tokens import TextPreparer
+
+# Rows are sorted by length within pools of this many batches: little padding, yet new batches each epoch.
+POOL_BATCHES = 24
+
+
+@dataclass(frozen=True)
+class Posts:
+    """Texts with their targets [rows, outputs]: probabilities, or NaN where unknown."""
+
+    texts: Sequence[str]
+    targets: NDArray[np.float32]
+    exclusive: bool = False
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: NDArray[np.int64]) -> "Posts":
+        return Posts([self.texts[row] for row in rows], self.targets[rows], self.exclusive)
+
+
+@dataclass(frozen=True)
+class Examples:
+    windows: list[NDArray[np.int64]]  # with their special tokens
+    targets: NDArray[np.float32]  # [windows, outputs]
+    weights: NDArray[np.float32]  # [windows, outputs]
+    exclusive: bool
+
+    def __len__(self) -> int:
+        return len(self.windows)
+
+
+def classes_of(targets: NDArray[np.float32], *, exclusive: bool) -> NDArray[np.int64]:
+    """One whole number a row: its class, or its combination of labels."""
+    if exclusive:
+        return np.nan_to_num(targets).argmax(1).astype(np.int64)
+    if targets.shape[1] == 1:
+        return (targets[:, 0] >= 0.5).astype(np.int64)
+    return np.unique(targets >= 0.5, axis=0, return_inverse=True)[1].astype(np.int64)
+
+
+def to_examples(posts: Posts, preparer: TextPreparer, *, truncate: bool) -> Examples:
+    """A long post's windows share its label and its weight. `truncate` keeps only the post's opening."""
+    windows, counts = [], []
+    for text in posts.texts:
+        ids = preparer.ids(text)
+        parts = [ids[: preparer.room]] if truncate else preparer.windows(ids)
+        # A network cannot read nothing, and a word-level tokenizer adds no special tokens.
+        windows += [window if len(window := preparer.framed(part)) else np.zeros(1, np.int64) for part in parts]
+        counts.append(len(parts))
+    targets = np.repeat(posts.targets, counts, axis=0)
+    weights = np.repeat(1 / np.array(counts, np.float32), counts)[:, None] * np.ones_like(targets)
+    return Examples(windows, targets, weights, posts.exclusive)
+
+
+def batches_by_length(
+    lengths: NDArray[np.int64], batch_size: int, generator: np.random.Generator
+) -> list[NDArray[np.int64]]:
+    order = generator.permutation(len(lengths))
+    pool_size = batch_size * POOL_BATCHES
+    batches = []
+    for start in range(0, len(order), pool_size):
+        pool = order[start : start + pool_size]
+        pool = pool[np.argsort(lengths[pool], kind="stable")]
+        batches += [pool[first : first + batch_size] for first in range(0, len(pool), batch_size)]
+    return [batches[index] for index in generator.permutation(len(batches))]
+
+
+def pad(windows: Sequence[NDArray[np.int64]]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Token ids and the mask that is true on real ones, both [windows, longest]."""
+    lengths = np.array([len(window) for window in windows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.zeros(mask.shape, np.int64)
+    ids[mask] = np.concatenate(windows)
+    return ids, mask

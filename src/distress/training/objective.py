@@ -1,0 +1,45 @@
+"""What one training step minimises."""
+
+import torch
+from torch import Tensor, nn
+
+from distress.networks.base import Network
+from distress.training import losses
+from distress.training.devices import fast_precision
+from distress.training.settings import Regularisers
+
+PROJECTION_WIDTH = 128
+
+
+class Objective(nn.Module):
+    """DR-Transformer's equation 7, with the further terms of the mended recipe. It owns the projection head."""
+
+    def __init__(self, network: Network, regularisers: Regularisers, *, exclusive: bool) -> None:
+        super().__init__()
+        self.network = network
+        self.regularisers = regularisers
+        self.exclusive = exclusive
+        self.projection = nn.Sequential(
+            nn.Linear(network.width, network.width), nn.ReLU(), nn.Linear(network.width, PROJECTION_WIDTH)
+        ).requires_grad_(regularisers.beta_2 > 0)
+
+    def forward(
+        self, ids: Tensor, mask: Tensor, targets: Tensor, weights: Tensor, classes: Tensor
+    ) -> dict[str, Tensor]:
+        """Each term, already weighted. The loss is their sum."""
+        settings = self.regularisers
+        with fast_precision(ids.device):
+            outputs = self.network(ids, mask)
+        terms = {"task": losses.task_loss(outputs.logits.float(), targets, weights, exclusive=self.exclusive)}
+        if settings.beta_1:
+            terms["sparse"] = settings.beta_1 * losses.group_elastic_net(
+                self.network.query_key_weights(), lambda_1=settings.lambda_1, lambda_2=settings.lambda_2
+            )
+        if settings.beta_2:
+            terms["contrastive"] = settings.beta_2 * losses.supervised_contrastive(
+                self.projection(outputs.embedding.float()), classes, temperature=settings.temperature
+            )
+        if settings.entropy_weight and outputs.attention is not None:
+            excess = losses.entropy(outputs.attention.float()) - settings.entropy_target
+            terms["entropy"] = settings.entropy_weight * excess.relu().mean()
+        return terms
