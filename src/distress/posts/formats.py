@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +12,7 @@ from distress.posts.delimited import delimited_table
 from distress.posts.errors import InputError
 from distress.posts.json_tables import json_table
 from distress.posts.parquet import parquet_table
-from distress.posts.records import BadRecord, Record, Records, is_json
+from distress.posts.records import Records, is_json
 from distress.posts.sheets import sheet_table
 from distress.posts.streams import Input
 from distress.posts.table import Table
@@ -39,25 +39,6 @@ def open_content(file: Input, hints: Collection[str] = ()) -> Table | Records:
     return delimited_table(file.name, file.suffix, head, rest, hints)
 
 
-def records_table(file: Input, records: Iterator[Record | BadRecord]) -> Table:
-    """A table of the records or, if there is just one such as `{"posts": [...]}`, of those that it wraps."""
-    first = list(islice(records, 2))
-    if len(first) == 1 and isinstance(first[0], dict):
-        lists = [value for value in first[0].values() if isinstance(value, list) and value]
-        nested = [value for value in first[0].values() if isinstance(value, list | dict)]
-        has_post = any(
-            isinstance(first[0].get(name), str) for name in ("text", "body", "content", "selftext")
-        )
-        if len(lists) == 1 and all(isinstance(item, dict) for item in lists[0]) and not has_post:
-            first = lists[0]
-        elif nested and len(nested) == len(first[0]):
-            raise InputError(
-                f"{file.name} holds columns, not records. Save it as an array of objects "
-                "(in pandas, orient='records')."
-            )
-    return json_table(file.name, chain(first, records), file.resources)
-
-
 def iter_table(path: str | Path, *, expect: Collection[str] = ()) -> Iterator[pl.DataFrame]:
     """Stream any table as at least one frame. CSV and xlsx cells are strings, and empty ones null.
 
@@ -67,7 +48,8 @@ def iter_table(path: str | Path, *, expect: Collection[str] = ()) -> Iterator[pl
         file = Input(Path(path), resources)
         table = open_content(file, expect)
         if isinstance(table, Records):
-            table = records_table(file, (record for record, _ in table.items))
+            table.unwrap()
+            table = json_table(file.name, table, resources)
         is_empty = True
         for frame, faults in table.chunks:
             for fault in faults.values():

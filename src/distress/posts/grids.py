@@ -54,9 +54,9 @@ def named_header(grid: Sequence[list[str]], hints: Collection[str]) -> int | Non
             # A title such as "Tweet" or "Date: 1 May" has a known name too, but wider rows follow it.
             is_title = len(cells) > len(filled) == 1 or (below and _is_wider_header(grid[index + 1], filled))
             is_data = index > 0 and any(map(_is_number_or_date, filled)) and len(filled) < 8
-            if (len(filled) > widest_above or len(cells) == widest_above == 1) and not is_data:
-                if not is_title or max(below, default=1) == 1:
-                    return index
+            is_widest = len(filled) > widest_above or len(cells) == widest_above == 1
+            if is_widest and not is_data and (not is_title or max(below, default=1) == 1):
+                return index
         widest_above = max(widest_above, len(filled))
     return None
 

@@ -26,8 +26,9 @@ def sheet_table(name: str, file: IO[bytes], hints: Collection[str]) -> Table:
 
     def rows() -> Iterator[Row]:
         nonlocal reached
-        for reached, cells in _rows(name, sheets[chosen]):
-            yield reached, cells
+        for row in _rows(name, sheets[chosen]):
+            reached = row[0]
+            yield row
 
     table = grid_table(name, rows(), hints)
     table.share_read = lambda: reached / max(lengths[chosen] or 1, reached)

@@ -64,7 +64,7 @@ class Input:
     def __init__(self, path: Path, resources: ExitStack) -> None:
         self.name = "standard input" if path == STDIN else str(path)
         self.suffix = format_suffix(path)
-        self.resources = resources
+        self._resources = resources
         self._file = sys.stdin.buffer if path == STDIN else resources.enter_context(_open(path))
         self._counted = _Counted(self._file)
         packed = io.BufferedReader(self._counted)
@@ -84,13 +84,13 @@ class Input:
         if self._is_plain_file:
             self._file.seek(0)
             return self._file
-        copy = self.resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        copy = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         copy.writelines(self._blocks())
         copy.seek(0)
         return copy
 
     def text(self) -> Iterator[str]:
-        """The content in blocks of text. ASCII is the same in every encoding, so the choice waits for more."""
+        """The content in blocks of text. ASCII reads the same in each encoding, so it decides nothing."""
         decoder = None
         for block in self._blocks():
             if decoder is None and block.isascii() and b"\0" not in block:

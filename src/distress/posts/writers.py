@@ -12,9 +12,9 @@ from distress.posts.atomic import atomic_path
 from distress.posts.errors import InputError
 from distress.posts.flat import flatten
 from distress.posts.formulas import guard
+from distress.posts.provenance import PARQUET_KEY, sidecar_path
 from distress.posts.workbooks import XlsxWriter
 
-RECORD_KEY = "distress"
 _ROW_GROUP_BYTES = 16 << 20
 
 
@@ -81,7 +81,7 @@ class _ParquetWriter:
         if self._waiting or self._parquet is None:
             self._write_row_group()
         if record:
-            self._parquet.add_key_value_metadata({RECORD_KEY: record})
+            self._parquet.add_key_value_metadata({PARQUET_KEY: record})
         return True
 
     def _write_row_group(self) -> None:
@@ -109,10 +109,6 @@ OUTPUT_SUFFIXES = tuple(_WRITERS)
 def check_format(path: str | Path) -> None:
     if Path(path).suffix.lower() not in _WRITERS:
         raise InputError(f"Cannot tell which format {path} should have. End it in {', '.join(_WRITERS)}.")
-
-
-def sidecar_path(path: str | Path) -> Path:
-    return Path(f"{path}.meta.json")
 
 
 @contextmanager
