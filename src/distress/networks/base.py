@@ -54,5 +54,5 @@ class Dropout(nn.Module):
 
 
 def padding_bias(mask: Tensor | None) -> Tensor | None:
-    """What to add to attention scores so that padding gets no weight: [batch, 1, tokens]."""
-    return None if mask is None else torch.where(mask, 0.0, -1e4)[:, None, :]
+    """What to add to attention scores so that each token's weight is multiplied by its mask: [batch, 1, tokens]."""
+    return None if mask is None else mask.float().clamp(min=1e-30).log()[:, None, :]

@@ -48,7 +48,9 @@ class PretrainedReadOut(_OnEncoder):
         self.read_out = ReadOut(self.width, outputs)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Outputs:
-        outputs: Outputs = self.read_out(self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
+        outputs: Outputs = self.read_out(
+            self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask
+        )
         return outputs
 
     def fresh_parameters(self) -> list[nn.Parameter]:

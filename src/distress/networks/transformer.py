@@ -58,7 +58,9 @@ class Layer(nn.Module):
         attention = self.attend(asking, hidden, bias)
         if torch.onnx.is_in_onnx_export() and asking is hidden:
             # The exporter drops `attention` from the graph unless it is used.
-            gathered = _FusedAttention.apply(self.query(hidden), self.key(hidden), self.value(hidden), self.heads)
+            gathered = _FusedAttention.apply(
+                self.query(hidden), self.key(hidden), self.value(hidden), self.heads
+            )
         else:
             gathered = (attention @ self._by_head(self.value(hidden))).transpose(1, 2).flatten(2)
         asking = self.attention_norm(asking + self.dropout(self.mix(gathered)))
@@ -95,16 +97,16 @@ class Encoder(nn.Module):
         embedded: Tensor = self.norm(self.tokens(ids) + self.positions[: ids.shape[1]])
         device = ids.device.type
         # Left in fp32, the residual stream would be cast again by every projection.
-        return embedded.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else embedded
+        return (
+            embedded.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else embedded
+        )
 
-    def forward(self, ids: Tensor, mask: Tensor | None, *, first_only: bool = False) -> tuple[Tensor, Tensor]:
-        """The final states and the last layer's attention. `first_only` computes them for [CLS] alone."""
-        hidden, bias = self.embed(ids), padding_bias(mask)
-        *lower, last = self.layers
-        for layer in lower:
-            hidden, _ = layer(hidden, hidden, bias)
-        result: tuple[Tensor, Tensor] = last(hidden[:, :1] if first_only else hidden, hidden, bias)
-        return result
+    def states(self, ids: Tensor, mask: Tensor | None, *, layers: int | None = None) -> list[Tensor]:
+        """The embeddings, then the output of each layer, or of the first `layers`."""
+        states, bias = [self.embed(ids)], padding_bias(mask)
+        for layer in self.layers[:layers]:
+            states.append(layer(states[-1], states[-1], bias)[0])
+        return states
 
     def query_key_weights(self) -> list[Tensor]:
         return [
@@ -132,7 +134,9 @@ class DRTransformer(Network):
         self.classifier = nn.Linear(shape.width, outputs)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Outputs:
-        states, attention = self.encoder(ids, mask, first_only=True)
+        hidden = self.encoder.states(ids, mask, layers=-1)[-1]
+        # Nothing reads the last layer's other tokens, so it is computed for [CLS] alone.
+        states, attention = self.encoder.layers[-1](hidden[:, :1], hidden, padding_bias(mask))
         return Outputs(self.classifier(states[:, 0]), states[:, 0], attention[:, :, 0])
 
     def query_key_weights(self) -> list[Tensor]:

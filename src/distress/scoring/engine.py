@@ -61,8 +61,6 @@ class Engine:
 
         def run_group(rows: list[int]) -> list[Floats]:
             ids = self._preparer.framed(np.array([windows[row] for row in rows]))
-            if not ids.shape[1]:
-                ids = np.zeros((len(rows), 1), np.int64)
             results: list[Floats] = self._session.run(names, {"ids": ids})
             return results
 
@@ -75,4 +73,6 @@ class Engine:
             return logits, []
         opening = len(self._preparer.prefix)
         values = [value for result in results for value in result[1]]
-        return logits, [values[at][opening : opening + len(window)] for at, window in zip(order, windows, strict=True)]
+        return logits, [
+            values[at][opening : opening + len(window)] for at, window in zip(order, windows, strict=True)
+        ]

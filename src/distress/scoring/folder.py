@@ -24,7 +24,9 @@ class Output(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.5
     scale: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
     shift: Annotated[float, Meta(ge=-1e6, le=1e6)] = 0.0
-    classes: tuple[str, ...] = ()  # of a yes-or-no output, as the training data spelled them: negative, positive
+    classes: tuple[
+        str, ...
+    ] = ()  # of a yes-or-no output, as the training data spelled them: negative, positive
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -50,7 +52,9 @@ class _Versioned(Struct):
 def read_folder(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     """The manifest and the files that it vouches for."""
     if not (folder / MANIFEST).is_file():
-        raise ModelError(f"{folder} is not a model folder: it has no {MANIFEST}. Name one that `train` wrote.")
+        raise ModelError(
+            f"{folder} is not a model folder: it has no {MANIFEST}. Name one that `train` wrote."
+        )
     try:
         encoded = (folder / MANIFEST).read_bytes()
         version = msgspec.json.decode(encoded, type=_Versioned).format_version

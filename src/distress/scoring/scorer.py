@@ -33,7 +33,12 @@ class Scorer:
     """An opened model. It may be shared between threads."""
 
     def __init__(
-        self, manifest: Manifest, files: Mapping[str, bytes], *, folder: Path | None = None, threads: int | None = None
+        self,
+        manifest: Manifest,
+        files: Mapping[str, bytes],
+        *,
+        folder: Path | None = None,
+        threads: int | None = None,
     ) -> None:
         if threads is not None and threads < 1:
             raise ModelError(f"The number of threads must be at least 1, not {threads}.")
@@ -74,7 +79,9 @@ class Scorer:
             token_values[row] = value
         return Reading([status for status, _ in prepared], logits, token_values)
 
-    def run(self, posts: Sequence[Ids], token_output: str | None = None) -> tuple[NDArray[np.float64], list[Floats]]:
+    def run(
+        self, posts: Sequence[Ids], token_output: str | None = None
+    ) -> tuple[NDArray[np.float64], list[Floats]]:
         """Calibrated logits for posts given as token ids, which may be empty. No status is checked."""
         if not posts:
             return np.empty((0, len(self.names))), []

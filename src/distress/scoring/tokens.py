@@ -84,7 +84,9 @@ class TextPreparer:
         counts = [len(words) // (4 * ID_BYTES) for words in located]
         characters = np.repeat(np.array([offset for offset, _ in placed], np.int64), counts)
         tokens = np.repeat(np.cumsum(sizes) - sizes, counts)
-        return Words(characters + rows[:, 0], characters + rows[:, 1], tokens + rows[:, 2], tokens + rows[:, 3])
+        return Words(
+            characters + rows[:, 0], characters + rows[:, 1], tokens + rows[:, 2], tokens + rows[:, 3]
+        )
 
     def windows(self, ids: Ids) -> list[Ids]:
         """Cut a post into parts of about equal length that fit the network, at a sentence's end if one is near."""
@@ -103,6 +105,9 @@ class TextPreparer:
     def framed(self, windows: Ids) -> NDArray[np.int64]:
         """Put the special tokens around one window [tokens], or around several of one length [windows, tokens]."""
         opening, closing = len(self.prefix), len(self.prefix) + windows.shape[-1]
+        if not closing + len(self.suffix):
+            # No network can read nothing. Token 0 of a tokenizer without special tokens is its padding.
+            return np.zeros((*windows.shape[:-1], 1), np.int64)
         framed = np.empty((*windows.shape[:-1], closing + len(self.suffix)), np.int64)
         framed[..., :opening] = self.prefix
         framed[..., opening:closing] = windows

@@ -36,7 +36,9 @@ def padded_on(device: torch.device, windows: Sequence[NDArray[np.int64]]) -> tup
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
 
-def run_in_batches(network: Network, windows: Sequence[NDArray[np.int64]]) -> Iterator[tuple[list[int], Outputs]]:
+def run_in_batches(
+    network: Network, windows: Sequence[NDArray[np.int64]]
+) -> Iterator[tuple[list[int], Outputs]]:
     """The network's outputs for batches of like length, each with its rows' numbers."""
     device = next(network.parameters()).device
     network.eval()
@@ -50,8 +52,12 @@ def run_in_batches(network: Network, windows: Sequence[NDArray[np.int64]]) -> It
         yield rows, outputs
 
 
-def predict(network: Network, windows: Sequence[NDArray[np.int64]], field: str = "logits") -> NDArray[np.float32]:
+def predict(
+    network: Network, windows: Sequence[NDArray[np.int64]], field: str = "logits"
+) -> NDArray[np.float32]:
     """The `logits` or the `embedding` of each window, in order."""
-    batches = [(rows, getattr(outputs, field).float().cpu()) for rows, outputs in run_in_batches(network, windows)]
+    batches = [
+        (rows, getattr(outputs, field).float().cpu()) for rows, outputs in run_in_batches(network, windows)
+    ]
     order = np.argsort(np.concatenate([rows for rows, _ in batches]))
     return torch.cat([values for _, values in batches]).numpy()[order]

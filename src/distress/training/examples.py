@@ -10,6 +10,7 @@ from distress.scoring.tokens import TextPreparer
 
 # Rows are sorted by length within pools of this many batches: little padding, yet new batches each epoch.
 POOL_BATCHES = 24
+PAD_MULTIPLE = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Posts:
 
     def take(self, rows: NDArray[np.int64]) -> "Posts":
         return Posts([self.texts[row] for row in rows], self.targets[rows], self.exclusive)
+
+    def joined(self, *others: "Posts") -> "Posts":
+        parts = self, *others
+        texts = [text for part in parts for text in part.texts]
+        return Posts(texts, np.concatenate([part.targets for part in parts]), self.exclusive)
 
 
 @dataclass(frozen=True)
@@ -53,12 +59,15 @@ def to_examples(posts: Posts, preparer: TextPreparer, *, truncate: bool) -> Exam
     for text in posts.texts:
         ids = preparer.ids(text)
         parts = [ids[: preparer.room]] if truncate else preparer.windows(ids)
-        # A network cannot read nothing, and a word-level tokenizer adds no special tokens.
-        windows += [window if len(window := preparer.framed(part)) else np.zeros(1, np.int64) for part in parts]
+        windows += map(preparer.framed, parts)
         counts.append(len(parts))
     targets = np.repeat(posts.targets, counts, axis=0)
     weights = np.repeat(1 / np.array(counts, np.float32), counts)[:, None] * np.ones_like(targets)
     return Examples(windows, targets, weights, posts.exclusive)
+
+
+def first_windows(texts: Sequence[str], preparer: TextPreparer) -> list[NDArray[np.int64]]:
+    return [preparer.framed(preparer.ids(text)[: preparer.room]) for text in texts]
 
 
 def batches_by_length(
@@ -75,9 +84,11 @@ def batches_by_length(
 
 
 def pad(windows: Sequence[NDArray[np.int64]]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Token ids and the mask that is true on real ones, both [windows, longest]."""
+    """Token ids and the mask that is true on real ones, both [windows, tokens]."""
     lengths = np.array([len(window) for window in windows])
-    mask = np.arange(lengths.max()) < lengths[:, None]
+    # The CPU kernels are compiled anew for each shape, so a little more padding saves time and memory.
+    multiple = PAD_MULTIPLE if lengths.max() > 48 else PAD_MULTIPLE // 2
+    mask = np.arange(-(-lengths.max() // multiple) * multiple) < lengths[:, None]
     ids = np.zeros(mask.shape, np.int64)
     ids[mask] = np.concatenate(windows)
     return ids, mask

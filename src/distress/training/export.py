@@ -37,7 +37,9 @@ def to_onnx(network: Network) -> onnx.ModelProto:
     graph = io.BytesIO()
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         names = list(contract(example))
-        axes = {name: {0: "windows"} | ({} if name == "logits" else {1: "tokens"}) for name in ["ids", *names]}
+        axes = {
+            name: {0: "windows"} | ({} if name == "logits" else {1: "tokens"}) for name in ["ids", *names]
+        }
         # Tracing takes a second where the dynamo exporter takes ten, and it handles LSTMs of any length.
         torch.onnx.export(
             contract,

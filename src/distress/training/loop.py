@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,11 @@ class Run:
 
     seed: int = 0
     checkpoint: Path | None = None
-    on_step: Callable[[int, int], None] = lambda done, total: None
+    update: Callable[[int, float | None], None] = lambda count, share: None
+
+    def stage(self, name: str) -> "Run":
+        """The run with a checkpoint of its own, for one of several trainings."""
+        return replace(self, checkpoint=self.checkpoint and self.checkpoint.with_stem(name))
 
 
 @dataclass
@@ -44,7 +48,12 @@ class _Progress:
 
 
 def fit(
-    network: Network, train: Examples, valid: Examples, schedule: Schedule, regularisers: Regularisers, run: Run
+    network: Network,
+    train: Examples,
+    valid: Examples,
+    schedule: Schedule,
+    regularisers: Regularisers,
+    run: Run,
 ) -> list[Epoch]:
     """Train in place, leave the best epoch's weights in the network, and return each epoch's figures."""
     device = best_device()
@@ -75,7 +84,7 @@ def fit(
                 group["lr"] = group["peak"] * _rate_share(progress.step, steps, schedule)
             ids, mask = padded_on(device, [train.windows[row] for row in rows])
             terms = objective(ids, mask, *(torch.from_numpy(column[rows]).to(device) for column in columns))
-            torch.autograd.backward(list(terms.values()))
+            torch.autograd.backward([term for term in terms.values() if term.requires_grad])
             if schedule.clip:
                 nn.utils.clip_grad_norm_(objective.parameters(), schedule.clip)
             optimiser.step()
@@ -86,7 +95,7 @@ def fit(
             for name, value in {**figures, "cpu_seconds": time.process_time() - started}.items():
                 progress.sums[name] = progress.sums.get(name, 0.0) + value
             progress.step += 1
-            run.on_step(progress.step, steps)
+            run.update(progress.step, progress.step / steps)
         _close_epoch(progress, network, valid, schedule, last=progress.step == steps)
 
     if run.checkpoint:
@@ -107,7 +116,10 @@ def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimize
         fresh += objective.projection.parameters()
     is_fresh = set(map(id, fresh))
     others = [parameter for parameter in objective.parameters() if id(parameter) not in is_fresh]
-    groups = [{"params": others, "peak": schedule.learning_rate}, {"params": fresh, "peak": schedule.fresh_rate}]
+    groups = [
+        {"params": others, "peak": schedule.learning_rate},
+        {"params": fresh, "peak": schedule.fresh_rate},
+    ]
     return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
 
 
@@ -118,12 +130,18 @@ def _rate_share(step: int, steps: int, schedule: Schedule) -> float:
     return (steps - step) / (steps - warm_up) if schedule.decay else 1.0
 
 
-def _close_epoch(progress: _Progress, network: Network, valid: Examples, schedule: Schedule, *, last: bool) -> None:
+def _close_epoch(
+    progress: _Progress, network: Network, valid: Examples, schedule: Schedule, *, last: bool
+) -> None:
     progress.history.append(progress.sums | _validate(network, valid))
     progress.sums = {}
     epoch = len(progress.history) - 1
     figure = f"valid_{schedule.keep_best}"
-    if schedule.keep_best == "last" or not epoch or progress.history[-1][figure] > progress.history[progress.best_epoch][figure]:
+    if (
+        schedule.keep_best == "last"
+        or not epoch
+        or progress.history[-1][figure] > progress.history[progress.best_epoch][figure]
+    ):
         progress.best_epoch = epoch
         progress.best_weights = {name: value.cpu().clone() for name, value in network.state_dict().items()}
     progress.finished = last or epoch - progress.best_epoch == schedule.patience
@@ -137,20 +155,27 @@ def _validate(network: Network, valid: Examples) -> Epoch:
         logits = torch.from_numpy(logits).log_softmax(1).numpy()
     flags = logits == logits.max(1, keepdims=True) if valid.exclusive else logits >= 0
     truth, known = valid.targets >= 0.5, ~np.isnan(valid.targets)
-    outputs = [(truth[rows, k], flags[rows, k], logits[rows, k]) for k, rows in enumerate(known.T) if rows.any()]
+    outputs = [
+        (truth[rows, k], flags[rows, k], logits[rows, k]) for k, rows in enumerate(known.T) if rows.any()
+    ]
     right = flags == truth
     return {
         "valid_loss": loss,
         "valid_accuracy": float(right.all(1).mean() if valid.exclusive else right[known].mean()),
         "valid_f1": float(np.mean([f1_score(y, flag, zero_division=0) for y, flag, _ in outputs])),
-        "valid_auc": float(np.mean([roc_auc_score(y, z) if 0 < y.mean() < 1 else 0.5 for y, _, z in outputs])),
+        "valid_auc": float(
+            np.mean([roc_auc_score(y, z) if 0 < y.mean() < 1 else 0.5 for y, _, z in outputs])
+        ),
     }
 
 
 def _save(path: Path, progress: _Progress, parts: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    torch.save({"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}}, partial)
+    torch.save(
+        {"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}},
+        partial,
+    )
     partial.replace(path)
 
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from distress.networks.base import Network
 from distress.training import losses
 from distress.training.devices import fast_precision
+from distress.training.evidence import evidence_loss
 from distress.training.settings import Regularisers
 
 PROJECTION_WIDTH = 128
@@ -42,4 +43,8 @@ class Objective(nn.Module):
         if settings.entropy_weight and outputs.attention is not None:
             excess = losses.entropy(outputs.attention.float()) - settings.entropy_target
             terms["entropy"] = settings.entropy_weight * excess.relu().mean()
+        if settings.evidence_weight:
+            terms["evidence"] = settings.evidence_weight * evidence_loss(
+                self.network, ids, mask, outputs.evidence
+            )
         return terms

@@ -24,7 +24,9 @@ def quantise(model: onnx.ModelProto, windows: Iterable[NDArray[np.int64]]) -> on
     tables = {
         tensor.name: numpy_helper.to_array(tensor)
         for tensor in model.graph.initializer
-        if len(tensor.dims) == 2 and min(tensor.dims) >= SMALLEST_SIDE and tensor.data_type == onnx.TensorProto.FLOAT
+        if len(tensor.dims) == 2
+        and min(tensor.dims) >= SMALLEST_SIDE
+        and tensor.data_type == onnx.TensorProto.FLOAT
     }
     products = [node for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in tables]
     ranges = _observe(model, sorted({node.input[0] for node in products}), windows)
@@ -44,7 +46,9 @@ def quantise(model: onnx.ModelProto, windows: Iterable[NDArray[np.int64]]) -> on
     return helper.make_model(graph, opset_imports=imports, ir_version=model.ir_version)
 
 
-def _observe(model: onnx.ModelProto, names: list[str], windows: Iterable[NDArray[np.int64]]) -> dict[str, Range]:
+def _observe(
+    model: onnx.ModelProto, names: list[str], windows: Iterable[NDArray[np.int64]]
+) -> dict[str, Range]:
     if not names:
         return {}
     probe = onnx.ModelProto()
@@ -72,11 +76,15 @@ class _Rewriter:
         values, scale, zero, shrink = self._inputs[node.input[0]]
         levels, steps = _round(weight / shrink[:, None], axis=0, levels=WEIGHT_LEVELS)
         inputs = [values, self._constant(levels), scale, self._constant(steps[0]), zero]
-        self.nodes.append(helper.make_node("MatMulIntegerToFloat", inputs, node.output, domain="com.microsoft"))
+        self.nodes.append(
+            helper.make_node("MatMulIntegerToFloat", inputs, node.output, domain="com.microsoft")
+        )
 
     def embedding(self, node: onnx.NodeProto, table: Floats) -> None:
         levels, steps = _round(table, axis=1, levels=127)
-        rows = self._node("Cast", self._node("Gather", self._constant(levels), "ids"), to=onnx.TensorProto.FLOAT)
+        rows = self._node(
+            "Cast", self._node("Gather", self._constant(levels), "ids"), to=onnx.TensorProto.FLOAT
+        )
         row_steps = self._node("Gather", self._constant(steps), "ids")
         self.nodes.append(helper.make_node("Mul", [rows, row_steps], node.output))
 

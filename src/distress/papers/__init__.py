@@ -1,0 +1,1 @@
+"""Each paper's experiments, the public data sets, and the runner that resumes."""

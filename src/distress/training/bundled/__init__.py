@@ -1,0 +1,1 @@
+"""Rebuilds the bundled model: `python -m distress.training.bundled --data DIR`."""
