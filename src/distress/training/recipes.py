@@ -2,38 +2,10 @@
 
 from dataclasses import replace
 
-from distress.networks.base import Network
-from distress.networks.bilstm import BiLSTM
-from distress.networks.transformer import DRTransformer, Shape
 from distress.posts import InputError
-from distress.training.encoders import loading
-from distress.training.recipe import NetworkRecipe, Recipe, Sizes
+from distress.training.builders import bilstm_network, paper_network, read_out_network, stock_network
+from distress.training.recipe import NetworkRecipe, Recipe
 from distress.training.settings import Regularisers, Schedule
-
-
-def read_out_network(sizes: Sizes) -> Network:
-    from distress.networks.pretrained import PretrainedReadOut
-
-    with loading(str(sizes.encoder)):
-        return PretrainedReadOut(str(sizes.encoder), outputs=sizes.outputs)
-
-
-def stock_network(sizes: Sizes) -> Network:
-    from distress.networks.pretrained import StockClassifier
-
-    with loading(str(sizes.encoder)):
-        return StockClassifier(str(sizes.encoder), outputs=sizes.outputs)
-
-
-def paper_network(sizes: Sizes) -> Network:
-    if sizes.encoder:
-        return stock_network(sizes)
-    return DRTransformer(Shape(), vocabulary=sizes.vocabulary, window=sizes.window, outputs=sizes.outputs)
-
-
-def bilstm_network(sizes: Sizes) -> Network:
-    return BiLSTM(vocabulary=sizes.vocabulary, outputs=sizes.outputs)
-
 
 FINE_TUNE = NetworkRecipe(
     name="fine-tune",
