@@ -61,12 +61,14 @@ def print_table(frame: "pl.DataFrame", *, digits: int = 3) -> None:
 
 
 @contextmanager
-def progress(description: str, *, unit: str = "posts") -> Iterator[Callable[[int, float | None], None]]:
+def progress(
+    description: str, *, unit: str = "posts", shown: bool = True
+) -> Iterator[Callable[[int, float | None], None]]:
     """Show a bar with the time left, if standard error is a terminal.
 
     Yields `update(count, share)`: how many are done, and what share of the work that is, if known.
     """
-    if not sys.stderr.isatty():
+    if not (shown and sys.stderr.isatty()):
         yield lambda count, share: None
         return
 

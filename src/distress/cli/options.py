@@ -8,7 +8,7 @@ import typer
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="INPUT...", help="Files or folders of posts; - for standard input.", show_default=False
+        metavar="INPUT", help="Files or folders of posts; - for standard input.", show_default=False
     ),
 ]
 Texts = Annotated[

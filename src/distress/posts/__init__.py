@@ -8,6 +8,7 @@ from distress.posts.filters import Filters
 from distress.posts.formats import iter_table, read_table
 from distress.posts.provenance import read_record
 from distress.posts.source import PostSource, open_posts
+from distress.posts.typed import TypedPosts
 from distress.posts.writers import OUTPUT_SUFFIXES, CsvWriter, Writer, check_format, open_writer
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Filters",
     "InputError",
     "PostSource",
+    "TypedPosts",
     "Writer",
     "atomic_path",
     "check_format",

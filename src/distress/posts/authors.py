@@ -37,7 +37,8 @@ def _load_key(path: Path) -> bytes:
         key = path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"Cannot use the author key {path}: {error.strerror}. Set {KEY_FILE_VARIABLE} to a file you can write."
+            f"Cannot use the author key {path}: {error.strerror}. "
+            f"Set {KEY_FILE_VARIABLE} to a file that you can write."
         ) from error
     if len(key) != _KEY_BYTES:
         raise InputError(

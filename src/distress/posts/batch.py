@@ -1,11 +1,14 @@
 """A batch of posts, and how results join it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
-from distress.posts.table import free_name
+from distress.posts.table import CHUNK_CHARACTERS, free_name
+
+# A narrow filter still yields a batch this often, if an empty one, so that progress shows.
+_MAX_PIECES_A_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,42 @@ class Batch:
 
     def with_results(self, results: pl.DataFrame) -> pl.DataFrame:
         """The input's columns, then the results. An input column such as `stress` becomes `input_stress`."""
-        return self.table.rename(_renamed(self.table.columns, results.columns)).hstack(self.marked(results))
+        inputs = self.table.rename(_renamed(self.table.columns, results.columns))
+        return pl.DataFrame([*inputs, *self.marked(results)])
+
+
+def evened(pieces: Iterable[Batch], rows: int) -> Iterator[Batch]:
+    """Join small batches and cut large ones: scoring is fastest on full batches."""
+    parts: list[Batch] = []
+    count = characters = 0
+    for piece in pieces:
+        start = 0
+        for end, text in enumerate(piece.texts, 1):
+            count += 1
+            characters += len(text or "")
+            if count == rows or characters > CHUNK_CHARACTERS:
+                yield _joined([*parts, _slice(piece, start, end)])
+                parts, start, count, characters = [], end, 0, 0
+        parts.append(_slice(piece, start, len(piece.texts)))
+        if len(parts) == _MAX_PIECES_A_BATCH:
+            yield _joined(parts)
+            parts, count, characters = [], 0, 0
+    if count:
+        yield _joined(parts)
+
+
+def _slice(batch: Batch, start: int, end: int) -> Batch:
+    table = batch.table.slice(start, end - start)
+    return Batch(table, batch.texts[start:end], batch.unreadable[start:end], batch.share_read)
+
+
+def _joined(parts: list[Batch]) -> Batch:
+    return Batch(
+        pl.concat([part.table for part in parts]),
+        [text for part in parts for text in part.texts],
+        [flag for part in parts for flag in part.unreadable],
+        parts[-1].share_read,
+    )
 
 
 def _renamed(inputs: list[str], results: Iterable[str]) -> dict[str, str]:

@@ -74,7 +74,8 @@ class DateParser:
         # Only something with digits in front is quoted: a wrongly named column may hold posts.
         value = repr(cell[:32]) if cell[0].isdigit() else "a value"
         return InputError(
-            f"{self._source}, column {column.name!r}: {value} {cause}. Write dates as YYYY-MM-DD, such as 2020-04-03."
+            f"{self._source}, column {column.name!r}: {value} {cause}. "
+            "Write dates as YYYY-MM-DD, such as 2020-04-03."
         )
 
 

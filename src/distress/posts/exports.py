@@ -113,7 +113,8 @@ class ExportReader:
                 continue
             if records.is_all_in_head or name == self.text_field:
                 raise InputError(
-                    f"{records.name} has no field {name!r}. Check its spelling; nested fields go like 'user.lang'."
+                    f"{records.name} has no field {name!r}. "
+                    "Check its spelling. A nested field is written like user.lang."
                 )
             yield f"its first posts have no field {name!r}"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from distress.posts.columns import find_column, find_text_columns
+from distress.posts.columns import find_column, find_text_columns, is_text_name
 from distress.posts.errors import InputError
 from distress.posts.exports import ExportReader
 from distress.posts.formats import open_content
@@ -26,8 +26,8 @@ class PostFile:
     table: Table
     # The post's column, or its title's and its body's.
     text_columns: tuple[str, ...]
-    platform: Platform | None = None
-    bytes_read: Callable[[], float] = float
+    platform: Platform | None
+    bytes_read: Callable[[], float]
 
     @property
     def description(self) -> str:
@@ -54,24 +54,22 @@ def open_file(path: Path, text_column: str | None, exports: ExportReader, resour
         table = json_table(file.name, table, resources)
     first = list(islice(table.chunks, 1))
     table.chunks = chain(first, table.chunks)
-    head = first[0].frame if first else table.schema.to_frame()
-    if head.is_empty() and head.width != 1 and not text_column:
-        text_columns: tuple[str, ...] = tuple(
-            head.columns[:1]
-        )  # With no rows, there is nothing to choose by.
-    elif text_column:
-        text_columns = (find_column(text_column, head.columns, file.name),)
-    else:
-        text_columns = find_text_columns(head, file.name)
+    text_columns = _text_columns(first[0].frame if first else table.schema.to_frame(), text_column, file.name)
     for name in exports.keep:
-        find_column(name, head.columns, file.name)
-    for name in text_columns:
-        if head.schema[name].is_nested() or head.schema[name] == pl.Binary:
-            raise InputError(
-                f"{file.name}: the column {name!r} does not hold text. Name another with --text-column."
-            )
+        find_column(name, table.schema.names(), file.name)
     size = path.stat().st_size if path.is_file() else 0
-    share_read = table.share_read
-    return PostFile(
-        file.name, table, text_columns, None, lambda: share_read() * size if share_read else file.bytes_read
-    )
+
+    def bytes_read() -> float:
+        return table.share_read() * size if table.share_read else file.bytes_read
+
+    return PostFile(file.name, table, text_columns, None, bytes_read)
+
+
+def _text_columns(head: pl.DataFrame, wanted: str | None, source: str) -> tuple[str, ...]:
+    if not wanted and head.is_empty() and not any(map(is_text_name, head.columns)):
+        raise InputError(f"{source} has a header but no posts. Choose a file that holds some.")
+    names = (find_column(wanted, head.columns, source),) if wanted else find_text_columns(head, source)
+    for name in names:
+        if head.schema[name].is_nested() or head.schema[name] == pl.Binary:
+            raise InputError(f"{source}: the column {name!r} holds no text. Name another with --text-column.")
+    return names

@@ -132,7 +132,8 @@ class Records:
                 if not unfinished and not in_array:
                     return
                 raise InputError(
-                    f"{self.name}, record {number}: the JSON is broken or cut short. Save or download it again."
+                    f"{self.name}, record {number}: the JSON is broken or cut short. "
+                    "Save or download it again."
                 ) from None
             self._characters_read += end - position
             yield self._record(value, f"record {number}")

@@ -10,7 +10,7 @@ from typing import Self
 import polars as pl
 
 from distress.posts.authors import AuthorKeys
-from distress.posts.batch import Batch
+from distress.posts.batch import Batch, evened
 from distress.posts.columns import is_text_name, simplified
 from distress.posts.errors import InputError
 from distress.posts.exports import ExportReader
@@ -19,10 +19,8 @@ from distress.posts.filters import FileFilter, Filters
 from distress.posts.flat import flatten
 from distress.posts.folders import list_files
 from distress.posts.platforms.post import Platform, titled
-from distress.posts.table import CHUNK_CHARACTERS, CHUNK_ROWS, Chunk
+from distress.posts.table import CHUNK_ROWS, Chunk
 
-# A narrow filter still yields a batch this often, if an empty one, so that progress shows.
-_MAX_CHUNKS_A_BATCH = 100
 _FILES_DESCRIBED = 5
 
 
@@ -109,7 +107,7 @@ class PostSource:
         with self._resources:
             for path, platform in self._platforms.items():
                 self._exports.note_withdrawals(path, platform)
-            for batch in self._evened(self._pieces()):
+            for batch in evened(self._pieces(), self._batch_rows):
                 rows += len(batch.texts)
                 yield batch
         if rows == 0:
@@ -181,40 +179,8 @@ class PostSource:
             frame = frame.with_columns(pl.when(~unreadable).then(frame[name]) for name in spilled)
         if frame.schema != self.schema:
             frame = pl.DataFrame([_conformed(frame, name, kind) for name, kind in self.schema.items()])
-        return Batch(frame, texts, unreadable.to_list())
-
-    def _evened(self, pieces: Iterator[Batch]) -> Iterator[Batch]:
-        """Join small pieces and cut large ones: scoring is fastest on full batches."""
-        tables: list[pl.DataFrame] = []
-        texts: list[str | None] = []
-        unreadable: list[bool] = []
-        characters = 0
-
-        def batch() -> Batch:
-            nonlocal tables, texts, unreadable, characters
-            total = 0 if None in self._sizes else sum(filter(None, self._sizes))
-            full = Batch(
-                pl.concat(tables), texts, unreadable, min(self._bytes_read / total, 1) if total else None
-            )
-            tables, texts, unreadable, characters = [], [], [], 0
-            return full
-
-        for piece in pieces:
-            start = 0
-            for end, text in enumerate(piece.texts, 1):
-                texts.append(text)
-                characters += len(text or "")
-                if len(texts) == self._batch_rows or characters > CHUNK_CHARACTERS:
-                    tables.append(piece.table.slice(start, end - start))
-                    unreadable += piece.unreadable[start:end]
-                    start = end
-                    yield batch()
-            tables.append(piece.table.slice(start))
-            unreadable += piece.unreadable[start:]
-            if len(tables) == _MAX_CHUNKS_A_BATCH:
-                yield batch()
-        if texts:
-            yield batch()
+        total = 0 if None in self._sizes else sum(filter(None, self._sizes))
+        return Batch(frame, texts, unreadable.to_list(), min(self._bytes_read / total, 1) if total else None)
 
     def _nothing_read(self) -> InputError:
         name = self._descriptions[0][0] if len(self.files) == 1 else "The input"
