@@ -6,11 +6,22 @@ from pathlib import Path
 
 import polars as pl
 
+from distress.explaining import Explanation, explanations_of, scores_with_evidence, weigh
 from distress.scoring import Scorer
 
 
 class Model(Scorer):
     """An opened model folder."""
+
+    def score(self, texts: Iterable[object], *, explain: bool = False) -> pl.DataFrame:
+        """A row for each text: probabilities, flags, the status and, with `explain`, the ten strongest words."""
+        return scores_with_evidence(self, texts) if explain else super().score(texts)
+
+    def explain(self, text: str | None, *, method: str | None = None) -> Explanation:
+        """Every word's evidence, by readout, occlusion, attention, lime or shap. It displays itself in a notebook."""
+        if isinstance(text, Iterable) and not isinstance(text, str):
+            raise TypeError("explain takes one text. For many, call score(texts, explain=True).")
+        return next(explanations_of(next(weigh(self, [text], method)), self.names))
 
 
 def load(folder: str | Path | None = None, *, threads: int | None = None) -> Model:
@@ -18,9 +29,9 @@ def load(folder: str | Path | None = None, *, threads: int | None = None) -> Mod
     return Model.open(folder, threads=threads)
 
 
-def score(texts: Iterable[object]) -> pl.DataFrame:
+def score(texts: Iterable[object], *, explain: bool = False) -> pl.DataFrame:
     """Score a list, or a pandas or Polars column, with the bundled model: a row for each text."""
-    return _bundled().score(texts)
+    return _bundled().score(texts, explain=explain)
 
 
 @cache

@@ -48,8 +48,8 @@ class Engine:
         self._process = os.getpid()
         self.token_outputs = frozenset(output.name for output in self._session.get_outputs()) - {"logits"}
 
-    def run(self, windows: Sequence[Ids], token_output: str | None = None) -> tuple[Floats, list[Floats]]:
-        """Logits [windows, outputs] and, if one is named, each window's token output without special tokens."""
+    def run(self, windows: Sequence[Ids], token_output: str | None = None) -> tuple[Floats, Floats]:
+        """Logits [windows, outputs] and, if one is named, a token output with a row for each of the joined ids."""
         by_length: defaultdict[int, list[int]] = defaultdict(list)
         for row, window in enumerate(windows):
             by_length[len(window)].append(row)
@@ -70,9 +70,10 @@ class Engine:
         order = np.argsort(np.concatenate(groups))
         logits = np.concatenate([result[0] for result in results])[order]
         if not token_output:
-            return logits, []
-        opening = len(self._preparer.prefix)
-        values = [value for result in results for value in result[1]]
-        return logits, [
-            values[at][opening : opening + len(window)] for at, window in zip(order, windows, strict=True)
-        ]
+            return logits, logits[:0]
+        values = np.concatenate([result[1].reshape(-1, result[1].shape[-1]) for result in results])
+        widths = np.repeat([result[1].shape[1] for result in results], list(map(len, groups)))
+        openings = (np.cumsum(widths) - widths)[order] + len(self._preparer.prefix)
+        lengths = np.array(list(map(len, windows)))
+        shifts = np.repeat(openings - (np.cumsum(lengths) - lengths), lengths)
+        return logits, values.take(shifts + np.arange(len(shifts)), axis=0)

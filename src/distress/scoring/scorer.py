@@ -26,7 +26,7 @@ class Reading(NamedTuple):
 
     statuses: list[Status]
     logits: NDArray[np.float64]  # [posts, outputs], calibrated; NaN unless the status is `ok`
-    token_values: list[Floats]  # if asked for: [tokens, outputs] for each post, in step with `preparer.ids`
+    token_values: Floats  # if asked for: [tokens, outputs], in step with the scored posts' joined ids
 
 
 class Scorer:
@@ -73,31 +73,25 @@ class Scorer:
         prepared = [status_and_ids(text, self.preparer, english_only=english_only) for text in texts]
         rows = [row for row, (status, _) in enumerate(prepared) if status is Status.OK]
         logits = np.full((len(texts), len(self.names)), np.nan)
-        token_values = [np.empty((0, len(self.names)), np.float32)] * len(texts) if token_output else []
-        logits[rows], values = self.run([prepared[row][1] for row in rows], token_output)
-        for row, value in zip(rows, values, strict=False):
-            token_values[row] = value
+        logits[rows], token_values = self.run([prepared[row][1] for row in rows], token_output)
         return Reading([status for status, _ in prepared], logits, token_values)
 
     def run(
         self, posts: Sequence[Ids], token_output: str | None = None
-    ) -> tuple[NDArray[np.float64], list[Floats]]:
+    ) -> tuple[NDArray[np.float64], Floats]:
         """Calibrated logits for posts given as token ids, which may be empty. No status is checked."""
         if not posts:
-            return np.empty((0, len(self.names))), []
+            return np.empty((0, len(self.names))), np.empty((0, len(self.names)), np.float32)
         parts = [self.preparer.windows(ids) for ids in posts]
-        raw, values = self.engine.run([window for windows in parts for window in windows], token_output)
+        windows = [window for part in parts for window in part]
+        raw, values = self.engine.run(windows, token_output)
         logits = raw * self._scales + self._shifts
-        counts = np.array([len(windows) for windows in parts])
+        counts = np.array([len(part) for part in parts])
         starts = np.cumsum(counts) - counts
-        weights = self._window_weights(logits, starts, counts)
+        weights = self.window_weights(logits, starts, counts)
         if token_output:
             factors = (weights * self._scales if token_output == "evidence" else weights).astype(np.float32)
-            values = [value * factor for value, factor in zip(values, factors, strict=True)]
-            values = [
-                np.concatenate(values[start : start + count]) if count > 1 else values[start]
-                for start, count in zip(starts.tolist(), counts.tolist(), strict=True)
-            ]
+            values = values * np.repeat(factors, list(map(len, windows)), axis=0)
         return np.add.reduceat(weights * logits, starts), values
 
     def probabilities(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -119,7 +113,7 @@ class Scorer:
             columns = [column.scatter(unscored, None) for column in columns]
         return pl.DataFrame([*columns, pl.Series("status", reading.statuses, pl.String)])
 
-    def _window_weights(
+    def window_weights(
         self, logits: NDArray[np.float64], starts: NDArray[np.int64], counts: NDArray[np.int64]
     ) -> NDArray[np.float64]:
         """Windows count in proportion to their odds.

@@ -1,6 +1,7 @@
 """Text to token ids to windows. Training and scoring both prepare text here."""
 
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,11 +17,18 @@ Value = TypeVar("Value")
 CACHE_ENTRIES = 100_000
 CACHE_KEY_CHARACTERS = 48
 ID_BYTES = 4
+LAYOUT_ROW_BYTES = 4 * ID_BYTES
+# By code point. No white space comes after U+3000, so the last entry stands for all the rest.
+_IS_PRINTED = np.array([not chr(code).isspace() for code in range(0x3002)])
 
 
 class Words(NamedTuple):
-    """A post's words and emoji: `text[start:end]` as typed, read as tokens `first_token:end_token`."""
+    """The words and emoji of some posts, in order.
 
+    A word is `texts[post][start:end]` as typed. It is read as `first_token:end_token` of the posts' joined ids.
+    """
+
+    post: NDArray[np.int64]
     start: NDArray[np.int64]
     end: NDArray[np.int64]
     first_token: NDArray[np.int64]
@@ -56,7 +64,7 @@ class TextPreparer:
         self.window = window
         self._reading_ids = Memo(self._encode_reading)
         self._chunk_ids = Memo(self._encode_chunk)
-        self._chunk_words = Memo(self._locate_words)
+        self._chunk_layouts = Memo(self._lay_out)
         probe = tokenizer.encode("a")
         special = probe.special_tokens_mask
         opening = special.index(0) if 0 in special else len(special) // 2
@@ -73,19 +81,30 @@ class TextPreparer:
         return np.frombuffer(b"".join(map(self._chunk_ids.__getitem__, chunks)), np.int32)
 
     def has_words(self, chunks: list[str]) -> bool:
-        return any(map(self._chunk_words.__getitem__, chunks))
+        for chunk in chunks:  # noqa: SIM110 (a generator takes twice as long)
+            if len(self._chunk_layouts[chunk]) > LAYOUT_ROW_BYTES:
+                return True
+        return False
 
-    def words(self, text: str) -> Words:
-        """Where each word stands in the text and in `ids(text)`."""
-        placed = list(placed_chunks_of(text))
-        located = [self._chunk_words[chunk] for _, chunk in placed]
-        sizes = np.array([len(self._chunk_ids[chunk]) // ID_BYTES for _, chunk in placed], np.int64)
-        rows = np.frombuffer(b"".join(located), np.int32).reshape(-1, 4)
-        counts = [len(words) // (4 * ID_BYTES) for words in located]
-        characters = np.repeat(np.array([offset for offset, _ in placed], np.int64), counts)
-        tokens = np.repeat(np.cumsum(sizes) - sizes, counts)
+    def words(self, *texts: str) -> Words:
+        """Where each word stands in its text and among the tokens. Many texts cost far less in one call."""
+        layout_of = self._chunk_layouts.__getitem__
+        layouts = [b"".join(map(layout_of, chunks_of(text))) for text in texts]
+        start, end, first_token, end_token = np.frombuffer(b"".join(layouts), np.int32).reshape(-1, 4).T
+        last_rows = np.cumsum(list(map(len, layouts)), dtype=np.int64) // LAYOUT_ROW_BYTES
+        chunks, words = np.flatnonzero(start < 0), np.flatnonzero(start >= 0)
+        chunk_counts = np.diff(np.searchsorted(chunks, last_rows), prepend=0)
+        post = np.repeat(np.arange(len(texts)), chunk_counts)
+        chunk = words - np.arange(len(words))
+        characters = _chunk_offsets(texts, post, end[chunks])[chunk]
+        sizes = end_token[chunks]
+        tokens = (np.cumsum(sizes, dtype=np.int64) - sizes)[chunk]
         return Words(
-            characters + rows[:, 0], characters + rows[:, 1], tokens + rows[:, 2], tokens + rows[:, 3]
+            post[chunk],
+            characters + start[words],
+            characters + end[words],
+            tokens + first_token[words],
+            tokens + end_token[words],
         )
 
     def windows(self, ids: Ids) -> list[Ids]:
@@ -120,12 +139,29 @@ class TextPreparer:
     def _encode_chunk(self, chunk: str) -> bytes:
         return b"".join([self._reading_ids[piece.reading] for piece in pieces_of(chunk)])
 
-    def _locate_words(self, chunk: str) -> bytes:
-        rows = []
+    def _lay_out(self, chunk: str) -> bytes:
+        """For each word its start, end, first token and end token; then the same for the chunk, with start -1."""
+        rows: list[int] = []
         token = 0
-        for piece in pieces_of(chunk):
+        # Links and names seldom repeat, and need not be read again to learn that they hold nothing.
+        for piece in pieces_of(chunk) if self._chunk_ids[chunk] else ():
             size = len(self._reading_ids[piece.reading]) // ID_BYTES
             if piece.is_word and size:
-                rows.append((piece.start, piece.end, token, token + size))
+                rows += (piece.start, piece.end, token, token + size)
             token += size
-        return np.array(rows, np.int32).tobytes()
+        return array("i", [*rows, -1, len(chunk), 0, token]).tobytes()
+
+
+def _chunk_offsets(
+    texts: Sequence[str], post: NDArray[np.int64], lengths: NDArray[np.int32]
+) -> NDArray[np.int64]:
+    """Where each chunk starts in its text, given each chunk's post and length."""
+    codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    printed = _IS_PRINTED.take(codes, mode="clip")
+    starts, ends = np.flatnonzero(printed[1:] != printed[:-1]).reshape(-1, 2).T
+    if np.array_equal(ends - starts, lengths):
+        sizes = np.array(list(map(len, texts)), np.int64) + 1
+        offsets: NDArray[np.int64] = starts - (np.cumsum(sizes) - sizes)[post]
+        return offsets
+    # A flood of emoji was left out, so not every chunk lies between white space.
+    return np.array([offset for text in texts for offset, _ in placed_chunks_of(text)], np.int64)

@@ -1,0 +1,53 @@
+"""The words that count most in each post, as the columns that `score --explain` adds."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from distress.explaining.evidence import DECIMALS, Evidence, Indices, Weights
+from distress.explaining.methods import weigh
+from distress.scoring import Scorer
+
+STRONGEST = 10
+
+
+def scores_with_evidence(model: Scorer, texts: Iterable[object]) -> pl.DataFrame:
+    """The scores, and for each output the ten words with the largest weights of either sign, highest first."""
+    blocks = [
+        evidence.scores.hstack(
+            [_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(model.names)]
+        )
+        for evidence in weigh(model, texts)
+    ]
+    return pl.concat(blocks, rechunk=True)
+
+
+def _ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
+    """The order that puts each post's highest weight first, and the earlier of two equal ones."""
+    # Sorting one packed key is ten times as fast as `lexsort`.
+    steps = np.rint((weights.max(initial=0) - weights) * 10**DECIMALS).astype(np.int64)
+    sizes = [int(column.max(initial=0)) + 1 for column in (post, steps, place)]
+    keys = np.sort(np.ravel_multi_index((post, steps, place), sizes))
+    order: Indices = np.arange(len(keys)) - place + keys % sizes[2]
+    return order
+
+
+def _column(evidence: Evidence, output: int) -> pl.Series:
+    words, weights = evidence.words, evidence.weights[:, output]
+    place = np.arange(len(weights)) - evidence.bounds[words.post]
+    leading = place < STRONGEST
+    chosen = _ranked(words.post, place, np.abs(weights))[leading]
+    chosen = chosen[_ranked(words.post[leading], place[leading], weights[chosen])]
+    entries = pl.DataFrame(
+        [
+            pl.Series("post", words.post[leading]).set_sorted(),
+            pl.Series("word", evidence.typed(chosen), pl.String),
+            pl.Series("start", words.start[chosen]),
+            pl.Series("end", words.end[chosen]),
+            pl.Series("weight", weights[chosen]),
+        ]
+    )
+    lists = entries.group_by("post", maintain_order=True).agg(entry=pl.struct(pl.exclude("post")))["entry"]
+    scored = np.diff(evidence.bounds) > 0
+    return lists.gather(pl.Series(np.cumsum(scored) - 1).scatter(np.flatnonzero(~scored), None))
