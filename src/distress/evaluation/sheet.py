@@ -1,21 +1,22 @@
-"""The sheet that a person labels: `sample_id`, the post's `id`, `text`, and an `<output>_label` an output.
+"""The sheet that a person labels: `sample_id`, the post's `id`, `text`, and `<output>_label` columns.
 
-A sample id, such as `s1-3fa94c1e-k5q…`, holds the format's version, a fingerprint of the scores, and the post's
-row and sampling weight. So a sheet needs no second file, and its rows can be sorted, deleted or saved in another
-format. The weight would give the score away, so it is masked; this is blinding, not encryption.
+A sample id, such as `s1-3fa94c1e-k5q…`, holds the format's version, a fingerprint of the scores, and the
+post's row and sampling weight. So a sheet needs no second file, and can be sorted, shortened or saved in
+another format. The weight would give the score away, so it is masked; this is blinding, not encryption.
 """
 
 import re
 from base64 import b32decode, b32encode
 from dataclasses import dataclass
 from hashlib import blake2b
+from pathlib import Path
 from struct import Struct
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from distress.posts import InputError
+from distress.posts import InputError, read_table
 from distress.posts.labels_classes import class_key
 from distress.posts.labels_columns import output_name
 
@@ -43,8 +44,16 @@ def sample_id(fingerprint: str, row: int, weight: float) -> str:
     return f"s{VERSION}-{fingerprint}-{b32encode(check + _mask(check, draw)).decode().lower()}"
 
 
-def read_sheet(table: pl.DataFrame, fingerprint: str, outputs: tuple[str, ...]) -> Sheet:
+def read_sheet(path: Path, fingerprint: str, outputs: tuple[str, ...]) -> Sheet:
     """Check that a sheet was drawn from these scores, and read its labels."""
+    table = read_table(path, expect=[ID_COLUMN])
+    try:
+        return _parse(table, fingerprint, outputs)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _parse(table: pl.DataFrame, fingerprint: str, outputs: tuple[str, ...]) -> Sheet:
     header = {column.strip().casefold(): column for column in table.columns}
     if ID_COLUMN not in header:
         raise InputError(f"there is no '{ID_COLUMN}' column; use a sheet that `distress sample` drew")
@@ -78,7 +87,8 @@ def _draw(identity: str, fingerprint: str, line: int) -> tuple[int, float]:
         )
     if parts and parts[2] != fingerprint:
         raise InputError(
-            "it was drawn from other scores; name the files that it was drawn from, unchanged and in that order"
+            "it was drawn from other scores; name the files that it was drawn from, unchanged and in that "
+            "order"
         )
     if parts and len(parts[3]) == (_CHECK_BYTES + _DRAW.size) * 8 // 5:
         packed = b32decode(parts[3].upper())

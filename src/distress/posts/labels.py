@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from distress.posts import InputError, open_posts
+from distress.posts import InputError, find_column, open_posts
 from distress.posts.labels_classes import Column, class_key, read_column
-from distress.posts.labels_columns import column_named, find_label_columns, output_name
+from distress.posts.labels_columns import find_label_columns, output_name
+from distress.posts.source import describe_counts
 
 Positive = str | Sequence[str] | None
 
@@ -62,6 +63,8 @@ class LabelledPosts:
     labels: Labels
     groups: list[str] | None
     table: pl.DataFrame
+    # How the file was read, to tell the user.
+    notes: list[str]
 
 
 def encode_labels(
@@ -103,14 +106,16 @@ def labels_in(
     allow_one_class: bool = False,
 ) -> Labels:
     """The labels of a table, from the columns named or else from those that look like labels."""
-    names = [column_named(table, name) for name in label_columns] or find_label_columns(table)
+    names = [find_column(name, table.columns, "the table") for name in label_columns] or find_label_columns(
+        table
+    )
     columns = {name: table[name].to_list() for name in names}
     return encode_labels(columns, positive=positive, allow_one_class=allow_one_class)
 
 
 def groups_in(table: pl.DataFrame, column: str) -> list[str]:
     """Each row's group. A row with a blank cell is a group of its own."""
-    cells = table[column_named(table, column)].cast(pl.String).str.strip_chars()
+    cells = table[find_column(column, table.columns, "the table")].cast(pl.String).str.strip_chars()
     return [cell or f"\0{row}" for row, cell in enumerate(cells)]
 
 
@@ -124,10 +129,17 @@ def read_labelled(
     allow_one_class: bool = False,
 ) -> LabelledPosts:
     """Read a whole file of posts with their labels."""
-    batches = list(open_posts([Path(path)], text_column=text_column))
-    if not batches:
-        raise InputError(f"{path} has no rows")
-    table = pl.concat([batch.table for batch in batches], how="diagonal_relaxed")
+    with open_posts(path, text_column=text_column, keep=label_columns) as source:
+        batches = list(source)
+    notes = source.notes
+    if +source.left_out:
+        notes.append(f"Left out: {describe_counts(source.left_out)}.")
+    table = pl.concat([batch.table for batch in batches])
+    unreadable = pl.Series([flag for batch in batches for flag in batch.unreadable])
+    if unreadable.any():
+        # Their cells have slipped, so a piece of a post would pass for a class.
+        table = table.select(pl.when(~unreadable).then(pl.all()))
+        notes.append(f"Unreadable rows have no label: {unreadable.sum():,}. The first: {source.first_fault}.")
     try:
         labels = labels_in(
             table, label_columns=label_columns, positive=positive, allow_one_class=allow_one_class
@@ -135,7 +147,7 @@ def read_labelled(
         groups = groups_in(table, group_column) if group_column else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return LabelledPosts([text for batch in batches for text in batch.texts], labels, groups, table)
+    return LabelledPosts([text for batch in batches for text in batch.texts], labels, groups, table, notes)
 
 
 def _check_positive(wanted: Sequence[str], read: Mapping[str, Column]) -> None:

@@ -8,7 +8,7 @@ from math import isfinite
 import numpy as np
 from numpy.typing import NDArray
 
-from distress.posts import InputError
+from distress.posts.errors import InputError
 
 MAX_CLASSES = 200
 

@@ -4,10 +4,9 @@ import re
 
 import polars as pl
 
-from distress.posts import InputError
+from distress.posts.columns import list_names
+from distress.posts.errors import InputError
 from distress.posts.labels_classes import class_key
-
-LABEL_SUFFIX = "_label"
 
 _SUFFIXED = re.compile(r"(.+?)[ _-]label", re.IGNORECASE)
 _PREDICTED = re.compile(r"(pred|predicted|model|zero_shot)_")
@@ -25,18 +24,6 @@ def output_name(column: str) -> str:
     name = column.strip()
     suffixed = _SUFFIXED.fullmatch(name)
     return suffixed[1] if suffixed and not re.fullmatch(_USUAL_NAMES[1], _plain(name)) else name
-
-
-def column_named(table: pl.DataFrame, name: str) -> str:
-    """The column that a user means by a name in any case, or by a position from 1."""
-    if name in table.columns:
-        return name
-    for column in table.columns:
-        if _plain(column) == _plain(name):
-            return column
-    if name.isdecimal() and 1 <= int(name) <= table.width:
-        return table.columns[int(name) - 1]
-    raise InputError(f"there is no column '{name}'; the columns are {_listed(table.columns)}")
 
 
 def find_label_columns(table: pl.DataFrame) -> list[str]:
@@ -64,7 +51,7 @@ def find_label_columns(table: pl.DataFrame) -> list[str]:
     if len(repeating) == 1 and table.width == 2:
         return repeating
     raise InputError(
-        f"cannot tell which column holds the labels; name one of {_listed(repeating or table.columns)} "
+        f"cannot tell which column holds the labels; name one of {list_names(repeating or table.columns)} "
         "with --label-column"
     )
 
@@ -77,7 +64,3 @@ def _classes(column: pl.Series) -> set[str]:
 
 def _plain(name: str) -> str:
     return "_".join(re.split(r"[\s_-]+", name.strip().casefold()))
-
-
-def _listed(columns: list[str]) -> str:
-    return ", ".join(f"'{name:.40}'" for name in columns[:20]) + (", …" if len(columns) > 20 else "")

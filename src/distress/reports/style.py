@@ -51,3 +51,9 @@ def save_figure(figure: Figure, target: Path | IO[bytes], kind: str) -> None:
     with styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(target, format=kind, metadata=undated)
+
+
+def shortened(name: str, limit: int = 32) -> str:
+    """A user's name for something, as one printable line that fits a title or a legend."""
+    line = "".join(character if character.isprintable() else " " for character in name[: limit + 1])
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
