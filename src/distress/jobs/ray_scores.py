@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from threading import Event, Semaphore
 from typing import Any
 
@@ -15,7 +16,7 @@ import polars as pl
 
 from distress.jobs.ray_session import LOCAL, ray_session
 from distress.jobs.run import Task
-from distress.jobs.scores import score_texts, scoring_task
+from distress.jobs.scores import scoring_task
 from distress.model import Model
 from distress.posts import InputError
 from distress.posts.table import CHUNK_CHARACTERS
@@ -56,7 +57,9 @@ class _RayScorer:
                 "The Ray cluster has no cores to score on. Add a node with `ray start --address`."
             )
         # The model travels too, so the workers need no shared disk.
-        self._arguments = (model.fingerprint, ray.put(read_folder(model.folder)), explain)
+        self._score_block = partial(
+            _score_block, model.fingerprint, ray.put(read_folder(model.folder)), explain
+        )
         self._stopping = Event()
         self._idle = Semaphore(_CALLS_AT_ONCE)
         context = ray.data.DataContext.get_current()
@@ -73,7 +76,7 @@ class _RayScorer:
         with self._idle:
             self._check_not_stopping()
             dataset = ray.data.from_arrow(blocks).map_batches(
-                _score_block, fn_args=self._arguments, batch_size=None, batch_format="pyarrow"
+                self._score_block, batch_size=None, batch_format="pyarrow"
             )
             try:
                 for block in dataset.iter_batches(
@@ -100,10 +103,10 @@ class _RayScorer:
             raise CancelledError
 
 
-def _score_block(block: Any, fingerprint: str, model_files: Any, explain: bool) -> Any:
+def _score_block(fingerprint: str, model_files: Any, explain: bool, block: Any) -> Any:
     import ray
 
     if fingerprint not in _worker_models:
         _worker_models[fingerprint] = Model(*ray.get(model_files), threads=1)
-    scores = score_texts(_worker_models[fingerprint], explain, block["text"].to_pylist())
+    scores = _worker_models[fingerprint].score(block["text"].to_pylist(), explain=explain)
     return scores.to_arrow().append_column(_ROW, block[_ROW])

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -44,7 +45,7 @@ def ray_session(address: str, cores: int | None = None) -> Iterator[None]:
     configure_ray(loopback=address == LOCAL or host in _LOOPBACK)
     import ray
 
-    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address == LOCAL:
             with without_dashboard_process():

@@ -1,9 +1,6 @@
 """Scoring as a task."""
 
-from collections.abc import Sequence
 from functools import partial
-
-import polars as pl
 
 from distress.jobs.run import Task
 from distress.model import Model
@@ -22,8 +19,4 @@ def scoring_task(model: Model, *, explain: bool = False) -> Task:
         "explain": explain,
     }
     # A second call prepares its texts, which takes one core, while the first one's are in the network.
-    return Task(partial(score_texts, model, explain), settings, calls_at_once=min(model.engine.threads, 2))
-
-
-def score_texts(model: Model, explain: bool, texts: Sequence[str | None]) -> pl.DataFrame:
-    return model.score(texts, explain=True) if explain else model.score(texts)
+    return Task(partial(model.score, explain=explain), settings, calls_at_once=min(model.engine.threads, 2))

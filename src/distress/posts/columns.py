@@ -79,4 +79,4 @@ def _mean_words(column: pl.Series) -> float:
     cells = column.drop_nulls().head(200).cast(pl.String).str.head(500).str.strip_chars()
     if cells.is_empty() or cells.str.contains(_CLOCK).all():
         return 0
-    return 1 + cells.str.count_matches(_WORD).sum() / len(cells)
+    return 1 + int(cells.str.count_matches(_WORD).sum()) / len(cells)

@@ -53,6 +53,8 @@ def _trial(head: str, delimiter: str) -> list[list[str]]:
 
 
 def _choose_delimiter(grids: dict[str, list[list[str]]], hints: Collection[str], *, headerless: bool) -> str:
+    """A known header is the best evidence; then, if `headerless` tables are allowed, even rows."""
+
     def evidence(delimiter: str) -> tuple[int, float, int]:
         grid = grids[delimiter]
         if not grid:
@@ -60,9 +62,11 @@ def _choose_delimiter(grids: dict[str, list[list[str]]], hints: Collection[str],
         start = named_header(grid, hints)
         widths = Counter(map(len, grid[start:]))
         width = widths.most_common(1)[0][0] if start is None else len(grid[start])
-        if start is None and len(grid) > 1 and width == 1:
+        if start is None and len(grid) > 1 and width == 1:  # Title rows can outnumber a short table's.
             width = len(grid[-1])
         regularity = widths[width] / widths.total()
+        if start and width > 1 and (regularity < 0.5 or not (headerless or delimiter == "\t")):
+            return 0, 0, 0  # A post such as "Sorry for the long, post" is no header.
         if start is not None and (width > 1 or delimiter == _NO_DELIMITER):
             # Under a one-word title such as "Tweet", a wider header wins; over posts with commas, it loses.
             return 3 if width > 1 and regularity >= 0.5 else 2, regularity if width > 1 else 1, width

@@ -15,6 +15,7 @@ from distress.posts.formats import open_content
 from distress.posts.json_tables import json_table
 from distress.posts.platforms import recognise
 from distress.posts.platforms.post import Platform
+from distress.posts.platforms.x import X_ARCHIVE
 from distress.posts.records import Records
 from distress.posts.streams import Input
 from distress.posts.table import Table
@@ -40,16 +41,16 @@ def open_file(path: Path, text_column: str | None, exports: ExportReader, resour
     table = open_content(file, [*exports.keep, *filter(None, [text_column])])
     if isinstance(table, Records):
         platform = recognise(table.head())
+        if table.variable and platform is None:
+            if table.head():
+                raise InputError(f"{file.name} is a part of an X archive without tweets. Name tweets.js.")
+            platform = X_ARCHIVE
         if platform is None:
             table.unwrap()
             platform = recognise(table.head())
         if platform:
             return PostFile(
                 file.name, exports.table(path, table, platform), ("text",), platform, lambda: file.bytes_read
-            )
-        if table.variable:
-            raise InputError(
-                f"{file.name} is a part of an X archive without tweets. Name tweets.js, or the folder."
             )
         table = json_table(file.name, table, resources)
     first = list(islice(table.chunks, 1))

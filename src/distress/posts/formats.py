@@ -66,7 +66,7 @@ def read_table(path: str | Path, *, expect: Collection[str] = ()) -> pl.DataFram
 
 
 def _check_is_text(file: Input, head: str) -> None:
-    if not head.strip():
+    if not head.strip(" ,;\t\r\n"):
         raise InputError(f"{file.name} is empty. Choose a file that holds posts.")
     if file.suffix in (".xlsx", ".parquet") or head.startswith(_GIT_LFS_POINTER):
         raise InputError(f"{file.name} does not hold what its name says. Save or download it again.")

@@ -39,22 +39,23 @@ def grid_table(name: str, rows: Iterator[Row], hints: Collection[str], delimiter
     return Table(
         pl.Schema(dict.fromkeys(names, pl.String)),
         (_chunk(name, chunk, names, delimiter) for chunk in chunks),
-        remarks=[] if header else ["no header row"],
+        remarks=["no header row"] if start is None else [f"header on line {head[start][0]}"] * (start > 0),
     )
 
 
 def named_header(grid: Sequence[list[str]], hints: Collection[str]) -> int | None:
     """The row that holds a well-known column name, if only narrower rows (a title) stand above it."""
-    known = _COMMON_NAMES | {simplified(hint) for hint in hints if not hint.isdecimal()}
+    hinted = {simplified(hint) for hint in hints if not hint.isdecimal()}
     widest_above = 0
     for index, cells in enumerate(grid[:_MAX_TITLE_ROWS]):
         filled = _filled(cells)
+        known = hinted | _COMMON_NAMES if len(filled) > 1 else hinted
         if any(is_text_name(cell) or simplified(cell) in known for cell in filled if len(cell) < 200):
             below = [len(_filled(row)) for row in grid[index + 1 :]]
             # A title such as "Tweet" or "Date: 1 May" has a known name too, but wider rows follow it.
             is_title = len(cells) > len(filled) == 1 or (below and _is_wider_header(grid[index + 1], filled))
             is_data = index > 0 and any(map(_is_number_or_date, filled)) and len(filled) < 8
-            is_widest = len(filled) > widest_above or len(cells) == widest_above == 1
+            is_widest = len(filled) > widest_above or (len(cells) == widest_above == 1 and index < 3)
             if is_widest and not is_data and (not is_title or max(below, default=1) == 1):
                 return index
         widest_above = max(widest_above, len(filled))
@@ -67,8 +68,9 @@ def _is_wider_header(cells: list[str], above: list[str]) -> bool:
 
 def _likely_header(grid: Sequence[list[str]]) -> int | None:
     """The first row of about full width, unless it reads like the rows below it."""
-    usual = Counter(len(_filled(cells)) for cells in reversed(grid)).most_common(1)[0][0]
-    start = next(index for index, cells in enumerate(grid) if 2 * len(_filled(cells)) > usual)
+    counts = [len(_filled(cells)) for cells in grid]
+    width = min(Counter(map(len, reversed(grid))).most_common(1)[0][0], max(counts))
+    start = next((index for index, count in enumerate(counts) if 2 * count > width), 0)
     first, below = grid[start], grid[start + 1 :]
     if start >= _MAX_TITLE_ROWS or any(map(_is_number_or_date, first)):
         return None

@@ -5,7 +5,6 @@ import codecs
 import gzip
 import io
 import lzma
-import re
 import sys
 import tempfile
 import zlib
@@ -30,7 +29,8 @@ MAX_RECORD_CHARACTERS = 16_000_000
 MAX_EXPANSION = 200
 _ALWAYS_ALLOWED_BYTES = 128 << 20
 _BLOCK_BYTES = 1 << 18
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ASCII = bytes(range(128))
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _REDDIT_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -93,7 +93,7 @@ class Input:
         """The content in blocks of text. ASCII reads the same in each encoding, so it decides nothing."""
         decoder = None
         for block in self._blocks():
-            if decoder is None and block.isascii() and b"\0" not in block:
+            if decoder is None and block.isascii():
                 yield block.decode("ascii")
                 continue
             decoder = decoder or codecs.getincrementaldecoder(_encoding(block))("replace")
@@ -169,7 +169,6 @@ def _encoding(block: bytes) -> str:
     import chardet
 
     # Judged on the first characters past ASCII, so that one damaged byte further on garbles nothing else.
-    first = re.search(rb"[\x80-\xff]", block)
-    sample = block[: (first.start() if first else 0) + 64]
+    sample = block[: len(block) - len(block.lstrip(_ASCII)) + 64]
     found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"]
     return "utf-8" if found is None else str(found)
