@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from distress.explaining import Explanation, explanations_of, scores_with_evidence, weigh
+from distress.explaining import Explanation, scores_with_evidence, weigh
 from distress.scoring import Scorer
 
 
@@ -14,14 +14,14 @@ class Model(Scorer):
     """An opened model folder."""
 
     def score(self, texts: Iterable[object], *, explain: bool = False) -> pl.DataFrame:
-        """A row for each text: probabilities, flags, the status and, with `explain`, the ten strongest words."""
+        """A row for each text: probabilities, flags, the status and, if asked, the ten strongest words."""
         return scores_with_evidence(self, texts) if explain else super().score(texts)
 
     def explain(self, text: str | None, *, method: str | None = None) -> Explanation:
-        """Every word's evidence, by readout, occlusion, attention, lime or shap. It displays itself in a notebook."""
+        """Every word's evidence. `method` is readout, occlusion, attention, lime or shap."""
         if isinstance(text, Iterable) and not isinstance(text, str):
             raise TypeError("explain takes one text. For many, call score(texts, explain=True).")
-        return next(explanations_of(next(weigh(self, [text], method)), self.names))
+        return Explanation.of(next(weigh(self, [text], method)), 0)
 
 
 def load(folder: str | Path | None = None, *, threads: int | None = None) -> Model:

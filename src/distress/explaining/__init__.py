@@ -1,7 +1,7 @@
 """Signed evidence for each word of a post, by each method."""
 
 from distress.explaining.evidence import Evidence
-from distress.explaining.explanation import Explanation, WordEvidence, explanations_of
+from distress.explaining.explanation import Explanation, WordEvidence
 from distress.explaining.methods import METHODS, choose_method, weigh
 from distress.explaining.strongest import scores_with_evidence
 
@@ -11,7 +11,6 @@ __all__ = [
     "Explanation",
     "WordEvidence",
     "choose_method",
-    "explanations_of",
     "scores_with_evidence",
     "weigh",
 ]

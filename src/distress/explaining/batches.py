@@ -1,4 +1,4 @@
-"""Batches that are bounded by their items' total length, so that long posts need no more memory than short ones."""
+"""Batches bounded by their items' total length, so that long posts need no more memory than short ones."""
 
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from distress.explaining.batches import batches_of
-from distress.explaining.deletion import log_odds, posts_of, rivals_of
+from distress.explaining.deletion import Window, log_odds, passages_of, rivals_of, windows_of
 from distress.explaining.evidence import DECIMALS, Evidence, Weights
 from distress.explaining.occlusion import occlusion
 from distress.extras import require
@@ -14,6 +14,7 @@ from distress.scoring.scorer import blocks_of
 from distress.scoring.tokens import Words
 
 METHODS = ("readout", "occlusion", "attention", "lime", "shap")
+SLOW_METHODS = ("lime", "shap")  # a thousand passes a post, and the `explain` extra
 CHARACTERS_AT_ONCE = 1_000_000
 
 # The methods that come out of the scoring pass, and the output of the graph that each reads.
@@ -35,7 +36,7 @@ def choose_method(model: Scorer, method: str | None = None) -> str:
     if name not in suitable:
         cause = f"This model has no {name}" if name in METHODS else f"There is no method {method!r}"
         raise ModelError(f"{cause}. Choose among: {', '.join(suitable)}.")
-    if name in ("lime", "shap"):
+    if name in SLOW_METHODS:
         require("explain")
     return name
 
@@ -43,8 +44,10 @@ def choose_method(model: Scorer, method: str | None = None) -> str:
 def weigh(model: Scorer, texts: Iterable[object], method: str | None = None) -> Iterator[Evidence]:
     """Score the posts and weigh their words, a block at a time. There is always at least one block."""
     method = choose_method(model, method)
+    # Slower methods take smaller steps, so that callers can show progress.
+    step = CHARACTERS_AT_ONCE // (1 if method in _TOKEN_OUTPUTS else 1000 if method in SLOW_METHODS else 50)
     for block in blocks_of(texts):
-        for batch in batches_of((text or "" for text in block), CHARACTERS_AT_ONCE):
+        for batch in batches_of((text or "" for text in block), step):
             yield _weigh_batch(model, batch, method)
 
 
@@ -61,15 +64,24 @@ def _weigh_batch(model: Scorer, texts: list[str], method: str) -> Evidence:
         if method == "readout" and model.manifest.exclusive:
             weights = _against_rivals(model, weights, reading.logits[words.post])
     else:
-        posts = list(posts_of(model, scored, words))
-        if method == "occlusion":
-            weights = np.concatenate(occlusion(model, posts))
-        else:
-            from distress.explaining import sampling
+        windows = list(windows_of(model, passages_of(model, scored, words)))
+        weights = np.zeros((len(words.post), len(model.names)))
+        for window, part in zip(windows, _by_deleting(model, windows, method), strict=True):
+            weights[window.passage.words] += part
+    return Evidence(method, model.names, texts, model.table(reading), words, weights.round(DECIMALS))
 
-            sample = sampling.lime if method == "lime" else sampling.shap
-            weights = np.concatenate([sample(model, post) for post in posts])
-    return Evidence(method, texts, model.table(reading), words, weights.round(DECIMALS))
+
+def _by_deleting(model: Scorer, windows: list[Window], method: str) -> Iterator[Weights]:
+    """One window at a time, so that time grows in step with a post's length and memory does not."""
+    if method == "lime":
+        from distress.explaining.lime import lime
+
+        return map(lime, windows)
+    if method == "shap":
+        from distress.explaining.shap import shap
+
+        return map(shap, windows)
+    return occlusion(model, windows)
 
 
 def _summed(reading: Reading, words: Words) -> Weights:

@@ -13,7 +13,7 @@ STRONGEST = 10
 
 
 def scores_with_evidence(model: Scorer, texts: Iterable[object]) -> pl.DataFrame:
-    """The scores, and for each output the ten words with the largest weights of either sign, highest first."""
+    """The scores, and each output's ten words with the largest weights of either sign, highest first."""
     blocks = [
         evidence.scores.hstack(
             [_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(model.names)]
@@ -23,7 +23,7 @@ def scores_with_evidence(model: Scorer, texts: Iterable[object]) -> pl.DataFrame
     return pl.concat(blocks, rechunk=True)
 
 
-def _ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
+def ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
     """The order that puts each post's highest weight first, and the earlier of two equal ones."""
     # Sorting one packed key is ten times as fast as `lexsort`.
     steps = np.rint((weights.max(initial=0) - weights) * 10**DECIMALS).astype(np.int64)
@@ -35,10 +35,10 @@ def _ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
 
 def _column(evidence: Evidence, output: int) -> pl.Series:
     words, weights = evidence.words, evidence.weights[:, output]
-    place = np.arange(len(weights)) - evidence.bounds[words.post]
+    place = evidence.places
     leading = place < STRONGEST
-    chosen = _ranked(words.post, place, np.abs(weights))[leading]
-    chosen = chosen[_ranked(words.post[leading], place[leading], weights[chosen])]
+    chosen = ranked(words.post, place, np.abs(weights))[leading]
+    chosen = chosen[ranked(words.post[leading], place[leading], weights[chosen])]
     entries = pl.DataFrame(
         [
             pl.Series("post", words.post[leading]).set_sorted(),

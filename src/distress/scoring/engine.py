@@ -49,7 +49,7 @@ class Engine:
         self.token_outputs = frozenset(output.name for output in self._session.get_outputs()) - {"logits"}
 
     def run(self, windows: Sequence[Ids], token_output: str | None = None) -> tuple[Floats, Floats]:
-        """Logits [windows, outputs] and, if one is named, a token output with a row for each of the joined ids."""
+        """Logits [windows, outputs] and, if one is named, a token output in step with the joined windows."""
         by_length: defaultdict[int, list[int]] = defaultdict(list)
         for row, window in enumerate(windows):
             by_length[len(window)].append(row)

@@ -25,7 +25,7 @@ _IS_PRINTED = np.array([not chr(code).isspace() for code in range(0x3002)])
 class Words(NamedTuple):
     """The words and emoji of some posts, in order.
 
-    A word is `texts[post][start:end]` as typed. It is read as `first_token:end_token` of the posts' joined ids.
+    A word is `texts[post][start:end]` as typed, and `first_token:end_token` of the posts' joined ids.
     """
 
     post: NDArray[np.int64]
@@ -140,7 +140,7 @@ class TextPreparer:
         return b"".join([self._reading_ids[piece.reading] for piece in pieces_of(chunk)])
 
     def _lay_out(self, chunk: str) -> bytes:
-        """For each word its start, end, first token and end token; then the same for the chunk, with start -1."""
+        """Each word's start, end, first token and end token; then the chunk's, with -1 for its start."""
         rows: list[int] = []
         token = 0
         # Links and names seldom repeat, and need not be read again to learn that they hold nothing.
