@@ -22,6 +22,7 @@ def targets(cells, **options):
         np.array([True, False, True]),
         ["Yes", "no", "TRUE"],
         ["WAHR", "FALSCH", "WAHR"],
+        ["T", "f", "t"],
         [1, -1, 1],
         [4, 0, 4],
         ["stress", "Not stress", "Stress "],

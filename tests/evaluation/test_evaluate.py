@@ -118,10 +118,10 @@ def test_the_worst_errors_are_the_most_confident_of_each_kind():
     labels = encode_labels({"stress": [1, 1, 0, 0, 1, None]})
     (result,) = assess(labels, [answers(("stress",), [0.4, 0.1, 0.6, 0.8, 0.9, 0.9])]).results
     assert [(error.row, error.predicted) for error in result.errors] == [
-        (2, "not stress"),
-        (1, "not stress"),
-        (4, "stress"),
-        (3, "stress"),
+        (2, "negative"),
+        (1, "negative"),
+        (4, "positive"),
+        (3, "positive"),
     ]
 
 
@@ -154,6 +154,13 @@ def test_mistakes_are_named(run, texts, options, message):
     write(text=texts, label=TRUTH)
     with pytest.raises(InputError, match=message):
         run(f"evaluate data.csv {options}")
+
+
+def test_faithfulness_needs_no_labels(run):
+    write(text=["I dread tomorrow", "Lovely soup"])
+    found = evaluated(run, "--faithfulness")
+    assert "models" not in found
+    assert found["faithfulness"]["bundled"]["comparisons"][0]["posts"] == 2
 
 
 def test_the_audit_needs_no_data(run, model):

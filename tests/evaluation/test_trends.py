@@ -73,7 +73,7 @@ def test_shares_and_counts_match_a_plain_grouping(run):
         )
         .sort("community", "period")
     )
-    assert_frame_equal(found[expected.columns], expected, check_dtypes=False)
+    assert_frame_equal(found[expected.columns], expected, check_dtypes=False, abs_tol=1e-6)
     assert "prevalence" not in found.columns
 
 
@@ -146,7 +146,7 @@ def test_a_change_agrees_with_a_regression_clustered_by_author(run):
         cov_type="cluster", cov_kwds={"groups": author}
     )
     assert found["period"].to_list() == ["before", "after", "change"]
-    assert found["share_flagged"][2] == pytest.approx(fit.params[1])
+    assert found["share_flagged"][2] == pytest.approx(fit.params[1], abs=1e-6)
     assert found["share_flagged_low", "share_flagged_high"].row(2) == pytest.approx(
         fit.conf_int()[1], abs=1e-3
     )
@@ -279,6 +279,7 @@ def test_a_sheet_is_tied_to_its_scores_and_never_overwritten(run, scores):
         (lambda s: s, "trends s.csv --compare 2021-01-01", "posts run from 2020-01"),
         (lambda s: s, "trends s.csv --compare 02/03/2020", "not a clear date"),
         (lambda s: s, "trends s.csv -o trend.docx", "which format"),
+        (lambda s: s.with_columns(text=None), "sample s.csv -o sheet.csv", "text column is empty"),
         (lambda s: s.drop("text"), "sample s.csv -o sheet.csv", "without --no-text"),
     ],
 )

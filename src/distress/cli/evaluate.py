@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from distress.cli.console import note
+from distress.cli.console import note, progress
 from distress.cli.options import TextColumn, Threads
 from distress.cli.tables import print_tables
 
@@ -46,6 +46,9 @@ Audit = Annotated[
     bool,
     typer.Option("--audit", help="Check idioms, negations, names, identity words and length. Needs no DATA."),
 ]
+Faithfulness = Annotated[
+    bool, typer.Option("--faithfulness", help="Test each method of explanation by deleting its top words.")
+]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .html report or a .json file.")
 ]
@@ -62,25 +65,27 @@ def command(
     text_column: TextColumn = None,
     group_column: GroupColumn = None,
     audit: Audit = False,
+    faithfulness: Faithfulness = False,
     threads: Threads = None,
 ) -> None:
     """Measure models against people's labels."""
     from distress.evaluation.audit import audit as run_audit
+    from distress.evaluation.faithfulness import faithfulness as test_explanations
     from distress.evaluation.labelled_file import assess_posts, read_posts, stored_scores
-    from distress.posts import InputError, check_output
+    from distress.posts import InputError, check_output, open_posts
     from distress.reports.evaluation import Evaluation, check_suffix
 
-    if data is None and not audit:
-        raise InputError("Name a file of labelled posts, or use --audit.")
+    if data is None and (faithfulness or not audit):
+        raise InputError("Name a file of posts. Only --audit works without one.")
     if output:
         check_suffix(output)
         check_output(output, [data] if data else [])
-    needs_model = bool(model) or audit
+    needs_model = bool(model) or audit or faithfulness
     models = _load(model or [], threads) if needs_model else {}
-    evaluation = Evaluation()
-    if data:
+
+    def assessed(path: Path) -> Evaluation:
         posts, columns = read_posts(
-            data,
+            path,
             text_column=text_column,
             label_columns=label_column or (),
             positive=positive or (),
@@ -90,18 +95,29 @@ def command(
         )
         for line in posts.notes:
             note(line)
-        if not models and not columns:
-            if columns := stored_scores(posts):
-                note(
-                    f"Evaluating the file's own scores ({', '.join(columns)}); --model bundled scores it "
-                    "anew."
-                )
-            else:
-                models = _load([], threads)
-        assessment = assess_posts(posts, models, columns, target=target, positive_is_set=bool(positive))
-        evaluation = Evaluation(data.name, assessment, posts.texts)
-    if audit:
-        evaluation.audits = {name: run_audit(each, evaluation.texts) for name, each in models.items()}
+        if not models and not columns and (columns := stored_scores(posts)):
+            note(f"Evaluating the file's own scores ({', '.join(columns)}); --model bundled scores it anew.")
+        scorers = models if models or columns else _load([], threads)
+        assessment = assess_posts(posts, scorers, columns, target=target, positive_is_set=bool(positive))
+        return Evaluation(path.name, assessment, posts.texts)
+
+    evaluation = Evaluation()
+    if data:
+        try:
+            evaluation = assessed(data)
+        except InputError as error:
+            # These two need no labels, so unless the user spoke of some, go on without.
+            if not (audit or faithfulness) or label_column or target or positive or score_column:
+                raise
+            with open_posts(data, text_column=text_column) as source:
+                evaluation = Evaluation(data.name, texts=[text for batch in source for text in batch.texts])
+            note(f"No metrics: {error}")
+    for name, scorer in models.items():
+        if audit:
+            evaluation.audits[name] = run_audit(scorer, evaluation.texts)
+        if faithfulness:
+            with progress("Explaining", unit="explanations") as update:
+                evaluation.faithfulness[name] = test_explanations(scorer, evaluation.texts, progress=update)
     for line in evaluation.notes():
         note(line)
     print_tables(evaluation.tables())

@@ -22,9 +22,8 @@ def print_tables(tables: Iterable["Table"]) -> None:
     for table in tables:
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for name, numeric in zip(table.header, table.numeric, strict=True):
-            grid.add_column(
-                Text(terminal_safe(name)), justify="right" if numeric else "left", overflow="fold"
-            )
+            header = Text(terminal_safe(name))
+            grid.add_column(header, justify="right" if numeric else "left", overflow="fold")
         for row in table.cells:
             grid.add_row(*(Text(terminal_safe(cell)) for cell in row))
         console.print()

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from distress.evaluation.metrics import Floats, Mask, Predictions
-from distress.evaluation.score_columns import flags_in, scores_in
+from distress.evaluation.score_columns import flags_in, outputs_in, scores_in
 from distress.posts import InputError
 from distress.posts.columns import list_names
 from distress.posts.labels import Labels
@@ -54,11 +54,11 @@ class Answers:
         if exclusive:
             flags = probabilities.argmax(axis=1)[:, None] == np.arange(len(columns))
         for index, name in enumerate(columns):
-            if f"{name}_flag" in table.columns:
-                flags[:, index] = flags_in(table[f"{name}_flag"]).fill_null(False)
+            if flag_column := outputs_in(table.columns).get(name):
+                flags[:, index] = flags_in(table[flag_column]).fill_null(False)
         reasons = table.get_column("status", default=pl.Series([None])).cast(pl.String)
         statuses = pl.select(
-            pl.when(pl.lit(pl.Series(~np.isnan(probabilities).any(axis=1))))
+            pl.when(pl.lit(pl.Series(probabilities.sum(axis=1)).is_not_nan()))
             .then(pl.lit("ok"))
             .otherwise(pl.lit(reasons.replace("ok", None).fill_null("no score")))
         ).to_series()

@@ -1,7 +1,7 @@
 """Models against people's labels: metrics, errors, and paired tests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -137,10 +137,7 @@ def _result(
     groups: NDArray[np.intp] | None,
 ) -> Result:
     whole = matched.predictions
-    predictions = replace(
-        whole,
-        **{name: getattr(whole, name)[evaluated] for name in ("truth", "known", "probabilities", "flags")},
-    )
+    predictions = whole.rows(evaluated)
     by_label = {
         name: metrics_with_intervals(predictions.output(index), resamples=resamples, groups=groups)
         for index, name in enumerate(matched.labels)
@@ -166,8 +163,11 @@ def _worst_errors(p: Predictions, names: Sequence[str], rows: NDArray[np.intp]) 
     for wrong in kinds:
         worst = np.argsort(-confidence[wrong], kind="stable")[: WORST_ERRORS // len(kinds)]
         for row, output in np.argwhere(wrong)[worst]:
-            name = names[output]
-            other = names[p.truth[row].argmax()] if p.exclusive else f"not {name}"
+            name, other = (
+                (names[output], f"not {names[output]}") if len(names) > 1 else ("positive", "negative")
+            )
+            if p.exclusive:
+                other = names[p.truth[row].argmax()]
             label, predicted = (other, name) if p.flags[row, output] else (name, other)
             errors.append(Error(int(rows[row]), label, predicted, float(confidence[row, output])))
     return errors

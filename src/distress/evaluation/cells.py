@@ -14,7 +14,7 @@ from distress.posts import InputError
 Period = Literal["day", "week", "month", "quarter"]
 LENGTHS: dict[Period, str] = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q"}
 
-_ROWS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE = 250_000
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,9 @@ def read_posts(
     scores = [find_column(name, table.columns, str(path)) for name in score_columns]
     named = [find_column(name, table.columns, str(path)) for name in label_columns]
     labels = labels_in(table.drop(scores), label_columns=named, positive=positive, allow_one_class=True)
-    text_columns = (find_column(text_column, table.columns, str(path)),) if text_column else ()
+    text_columns: tuple[str, ...] = (
+        (find_column(text_column, table.columns, str(path)),) if text_column else ()
+    )
     with suppress(*() if needs_text else (InputError,)):
         text_columns = text_columns or find_text_columns(table.drop(*scores, *labels.columns), str(path))
     joined = pl.concat_str(text_columns or [pl.lit(None, pl.String)], separator="\n\n", ignore_nulls=True)

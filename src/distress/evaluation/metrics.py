@@ -89,7 +89,13 @@ class Predictions:
 
     def output(self, index: int) -> "Predictions":
         """One output alone, as a binary task."""
-        return Predictions(*(a[:, [index]] for a in (self.truth, self.known, self.probabilities, self.flags)))
+        at = np.s_[:, [index]]
+        return Predictions(self.truth[at], self.known[at], self.probabilities[at], self.flags[at])
+
+    def rows(self, kept: Mask) -> "Predictions":
+        return Predictions(
+            self.truth[kept], self.known[kept], self.probabilities[kept], self.flags[kept], self.exclusive
+        )
 
     @property
     def correct(self) -> Mask:

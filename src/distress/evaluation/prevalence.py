@@ -18,7 +18,7 @@ class Prevalence:
     degrees_of_freedom: float
     variance: float
     authors: NDArray[np.uint32]
-    influence: Floats
+    influence: NDArray[np.float32]
 
     def covariance(self, other: "Prevalence") -> float:
         """With another group's estimate, through the authors who wrote in both."""
@@ -42,22 +42,21 @@ def estimate_prevalence(
     mean_label, mean_score = shares @ labels, scores.mean(dtype=np.float64)
     mean_drawn = shares @ scores[labelled]
 
-    ids, score_totals = _totals_by_author(scores, mean_score, authors)
+    ids, gap_error = _totals_by_author(scores, mean_score, authors)
     drawn, author_of = np.unique(ids.searchsorted(authors[labelled]), return_inverse=True)
     author_share = np.bincount(author_of, shares)
     label_error = np.bincount(author_of, shares * (labels - mean_label))
-    gap_error = score_totals / len(scores)
+    gap_error /= len(scores)
     gap_error[drawn] -= np.bincount(author_of, shares * (scores[labelled] - mean_drawn))
 
-    gap_variance = gap_error @ gap_error
-    power = float(np.clip(-(label_error @ gap_error[drawn]) / gap_variance, 0, 1)) if gap_variance else 0.0
+    # A few labels can miss the model's rare mistakes altogether, so allow for one more than they show.
+    unseen_mistake = (shares @ shares) ** 2
+    power = float(np.clip(-(label_error @ gap_error[drawn]) / (gap_error @ gap_error + unseen_mistake), 0, 1))
     value = float(np.clip(mean_label + power * (mean_score - mean_drawn), 0, 1))
 
-    influence = power * gap_error
+    influence = np.float32(power) * gap_error
     influence[drawn] = (influence[drawn] + label_error) / np.sqrt(np.maximum(1 - author_share, 1e-9))
-    # A few labels can miss the model's rare mistakes altogether, so allow for one more than they show.
-    unseen_mistake = power**2 * (shares @ shares) ** 2
-    variance = float(influence @ influence + unseen_mistake)
+    variance = float(influence @ influence + power**2 * unseen_mistake)
     equal_authors = 1 / float(author_share @ author_share)
     spread = max(value * (1 - value), mean_label * (1 - mean_label))
     size = min(spread / variance, len(scores)) if np.ptp(labels) else equal_authors
@@ -66,10 +65,10 @@ def estimate_prevalence(
 
 def _totals_by_author(
     scores: NDArray[np.float32], mean: float, authors: NDArray[np.uint32]
-) -> tuple[NDArray[np.uint32], Floats]:
+) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
     # Sorting each score along with its author, as one number, needs half the memory of an argsort.
     pairs = np.empty(len(scores), dtype=[("score", "<f4"), ("author", "<u4")])
     pairs["score"], pairs["author"] = scores - np.float32(mean), authors
     pairs.view("<u8").sort()
     starts = np.flatnonzero(np.concatenate([[True], pairs["author"][1:] != pairs["author"][:-1]]))
-    return pairs["author"][starts], np.add.reduceat(pairs["score"], starts, dtype=np.float64)
+    return pairs["author"][starts], np.add.reduceat(pairs["score"], starts)

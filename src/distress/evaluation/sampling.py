@@ -78,11 +78,12 @@ def sheet_of(scores: Scores, sample: Sample, *, text_column: str | None = None) 
             start, end = wanted.searchsorted([first_row, first_row + frame.height])
             if start < end:
                 text = pl.concat_str(texts, separator="\n\n", ignore_nulls=True)
-                found.append(
-                    frame[wanted[start:end] - first_row].select(pl.col(ids).cast(pl.String), text=text)
-                )
+                drawn = frame[wanted[start:end] - first_row].select(pl.col(ids).cast(pl.String), text=text)
+                found += drawn.to_dicts()  # A frame would keep all of its source's text alive.
             first_row += frame.height
-    posts = pl.concat(found, how="diagonal")[wanted.searchsorted(sample.rows)]
+    posts = pl.DataFrame(found, infer_schema_length=None)[wanted.searchsorted(sample.rows)]
+    if posts["text"].fill_null("").eq("").all():
+        raise InputError("the text column is empty; name the column with the posts, with --text-column")
     identities = [
         sample_id(scores.fingerprint, *draw) for draw in zip(sample.rows, sample.weights, strict=True)
     ]

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import polars as pl
 
 from distress.posts import InputError
+from distress.posts.columns import simplified
 from distress.posts.labels_classes import class_key
 
 
-def outputs_in(columns: Sequence[str]) -> tuple[str, ...]:
-    """The columns that have a `_flag` column beside them."""
-    return tuple(name for name in columns if f"{name}_flag" in columns)
+def outputs_in(columns: Sequence[str]) -> dict[str, str]:
+    """The columns that have a `_flag` column beside them, each with that column."""
+    plain = {simplified(name): name for name in columns}
+    return {name: plain[flag] for name in columns if (flag := f"{simplified(name)}flag") in plain}
 
 
 def scores_in(column: pl.Series) -> pl.Series:

@@ -15,7 +15,7 @@ import pyarrow.parquet
 from distress.posts import InputError, iter_table
 from distress.posts.formulas import unguard
 
-FRAME_ROWS = 200_000
+FRAME_ROWS = 100_000
 LARGE_FILE_BYTES = 32 << 20
 _BLOCK_BYTES = 4 << 20
 
@@ -42,6 +42,7 @@ def iter_columns(path: Path, columns: Sequence[str], *, rows: int = FRAME_ROWS) 
         raise InputError(f"{path} is damaged or incomplete; write it again with `distress score`") from error
     if height:
         yield pl.concat(waiting, rechunk=True)
+    pa.default_memory_pool().release_unused()
 
 
 def _frames(path: Path, columns: list[str], rows: int) -> Iterator[pl.DataFrame]:

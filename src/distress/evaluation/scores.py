@@ -82,8 +82,9 @@ def read_scores(
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("a file is named twice, so its posts would count twice; name each file once")
     model = _model(paths)
-    parts: dict[object, list[NDArray[Any]]] = defaultdict(list)
-    outputs: tuple[str, ...] = ()
+    # These grow in place; joining pieces at the end would need twice the memory.
+    buffers: dict[object, bytearray] = defaultdict(bytearray)
+    outputs: dict[str, str] = {}
     groups, rows, reposts = pl.DataFrame(), 0, 0
     date = author = None
     for path in paths:
@@ -99,36 +100,32 @@ def read_scores(
         kind = "kind" if "kind" in head.columns else None
         columns = [
             *outputs,
-            *(f"{name}_flag" for name in outputs),
+            *outputs.values(),
             *keys,
             *filter(None, (author, date, kind)),
         ]
         for frame in iter_columns(path, columns):
             for name, values in _scores(frame, outputs, path).items():
-                parts[name].append(values)
-            parts["author"].append(_authors(frame, author, rows))
+                buffers[name] += values.tobytes()
+            buffers["author"] += _authors(frame, author, rows).tobytes()
             if date:
                 days = parse(frame[date]).dt.date().to_physical()
-                parts["day"].append(days.fill_null(NO_DATE).to_numpy())
+                buffers["day"] += days.fill_null(NO_DATE).to_numpy().tobytes()
             if keys:
                 groups, numbers = _number_groups(frame.select(keys), groups)
-                parts["group"].append(numbers)
+                buffers["group"] += numbers.tobytes()
             reposts += int((frame[kind].cast(pl.String) == "repost").sum()) if kind else 0
             rows += frame.height
-    if not any(scored.any() for scored in parts["scored"]):
+    if not np.frombuffer(buffers["scored"], bool).any():
         raise InputError(f"{paths[0]} has no scored post; see the `status` column for why")
-
-    def whole(name: object) -> NDArray[Any]:
-        return np.concatenate(parts.pop(name))
-
     return Scores(
         paths=tuple(paths),
-        probabilities={name: whole((name, "score")) for name in outputs},
-        flags={name: whole((name, "flag")) for name in outputs},
-        scored=whole("scored"),
-        author=whole("author"),
-        day=whole("day") if dated else None,
-        group=whole("group") if by else None,
+        probabilities={name: np.frombuffer(buffers[name, "score"], np.float32) for name in outputs},
+        flags={name: np.frombuffer(buffers[name, "flag"], bool) for name in outputs},
+        scored=np.frombuffer(buffers["scored"], bool),
+        author=np.frombuffer(buffers["author"], np.uint32),
+        day=np.frombuffer(buffers["day"], np.int32) if dated else None,
+        group=np.frombuffer(buffers["group"], np.uint32) if by else None,
         groups=groups,
         date_column=date,
         author_column=author,
@@ -151,7 +148,7 @@ def _model(paths: Sequence[Path]) -> str | None:
     return next(iter(models), None)
 
 
-def _outputs(head: pl.DataFrame, path: Path, earlier: tuple[str, ...]) -> tuple[str, ...]:
+def _outputs(head: pl.DataFrame, path: Path, earlier: dict[str, str]) -> dict[str, str]:
     outputs = outputs_in(head.columns)
     if not outputs:
         raise InputError(
@@ -169,11 +166,11 @@ def _author_column(head: pl.DataFrame, named: str | None, path: Path) -> str | N
     return next((columns[name] for name in _AUTHOR_NAMES if name in columns), None)
 
 
-def _scores(frame: pl.DataFrame, outputs: Sequence[str], path: Path) -> dict[object, NDArray[Any]]:
+def _scores(frame: pl.DataFrame, outputs: dict[str, str], path: Path) -> dict[object, NDArray[Any]]:
     arrays: dict[object, NDArray[Any]] = {"scored": np.ones(frame.height, dtype=bool)}
-    for name in outputs:
+    for name, flag_column in outputs.items():
         try:
-            scores, flags = scores_in(frame[name]), flags_in(frame[f"{name}_flag"])
+            scores, flags = scores_in(frame[name]), flags_in(frame[flag_column])
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         arrays["scored"] &= (scores.is_not_null() & flags.is_not_null()).to_numpy()

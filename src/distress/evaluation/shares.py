@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from distress.evaluation.metrics import Floats, Mask
 from distress.evaluation.proportions import Proportions, correlation_of, wilson
 
-_ROWS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE = 400_000
 # Author numbers from here on stand for one post of an unknown author each.
 FIRST_UNKNOWN_AUTHOR = 1 << 31
 

@@ -98,7 +98,7 @@ def _table(scores: Scores, cells: Cells, sheet: Sheet | None, *, paired: bool) -
             note=pl.coalesce(pl.when(pl.Series(rows)).then(pl.lit(text)) for text, rows in notes.items())
         )
         tables.append(_with_changes(table, figures) if paired else table)
-    return pl.concat(tables).fill_nan(None)
+    return pl.concat(tables).with_columns(pl.col(pl.Float64).fill_nan(None).round(6))
 
 
 def _prevalences(

@@ -14,8 +14,8 @@ MAX_CLASSES = 200
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 # A spreadsheet saves TRUE and FALSE in the language of its user.
-_YES = {"1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"}
-_NO = {"0", "false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
+_YES = {"1", "true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"}
+_NO = {"0", "false", "no", "n", "falsch", "faux", "falso", "onwaar"}
 _NEGATION = re.compile(r"(no|non|not|without)\b|(no|non|not|un)(?=stress|depress|distress|anxi|suicid)")
 _ABSENCE = re.compile(
     r"(neg|negative|none|control|normal|neutral|healthy|absent|other|low|minim\w+|ok|calm)$"

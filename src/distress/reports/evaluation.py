@@ -8,9 +8,11 @@ import msgspec
 
 from distress.evaluation.assessment import Assessment
 from distress.evaluation.audit import Check
+from distress.evaluation.faithfulness import Faithfulness
 from distress.posts import InputError, atomic_path
 from distress.reports import assessment as assessments
 from distress.reports.audit import audit_section, audit_table
+from distress.reports.faithfulness import faithfulness_data, faithfulness_section, faithfulness_tables
 from distress.reports.page import Report, Table
 
 FORMAT_VERSION = 1
@@ -27,17 +29,22 @@ class Evaluation:
     assessment: Assessment | None = None
     texts: Sequence[str | None] = ()
     audits: dict[str, list[Check]] = field(default_factory=dict)
+    faithfulness: dict[str, Faithfulness] = field(default_factory=dict)
 
     def notes(self) -> list[str]:
-        return [*assessments.summary(self.assessment), *self.assessment.warnings] if self.assessment else []
+        notes = [*assessments.summary(self.assessment), *self.assessment.warnings] if self.assessment else []
+        return notes + list(dict.fromkeys(note for each in self.faithfulness.values() for note in each.notes))
 
     def tables(self) -> list[Table]:
         tables = assessments.tables(self.assessment) if self.assessment else []
+        tables += [table for item in self.faithfulness.items() for table in faithfulness_tables(*item)]
         return tables + [audit_table(name, checks) for name, checks in self.audits.items()]
 
     def report(self) -> Report:
         texts = self.texts if any(self.texts) else None
         sections = assessments.sections(self.assessment, texts) if self.assessment else []
+        if self.faithfulness:
+            sections.append(faithfulness_section(self.faithfulness))
         if self.audits:
             sections.append(audit_section(self.audits))
         return Report("Evaluation", sections, self.source)
@@ -47,6 +54,8 @@ class Evaluation:
         data: dict[str, object] = {"format_version": FORMAT_VERSION}
         if self.assessment:
             data |= {"data": self.source} | assessments.as_data(self.assessment)
+        if self.faithfulness:
+            data["faithfulness"] = {name: faithfulness_data(each) for name, each in self.faithfulness.items()}
         if self.audits:
             data["audit"] = self.audits
         return data

@@ -1,6 +1,8 @@
 """One look for every figure, readable without colour vision and in print."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,9 +37,11 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def styled() -> Any:
+@contextmanager
+def styled() -> Iterator[None]:
     """The project's style, as a context manager or as a decorator for a function that draws."""
-    return rc_context(_STYLE)
+    with rc_context(_STYLE):
+        yield
 
 
 def new_figure(width: float = 7.0, height: float = 3.2) -> Figure:

@@ -1,5 +1,8 @@
 """Plots of trends: lines over time, or dots by group, with 95% intervals."""
 
+# matplotlib.dates has no annotations.
+# mypy: allow-untyped-calls
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,7 +29,7 @@ def lines_figure(trends: Trends, table: pl.DataFrame) -> Figure:
     """One output over time: a panel for each of the largest groups, on shared axes."""
     assert trends.every
     dated = table.drop_nulls("period")
-    starts = dated["period"]
+    starts = dated.drop_nulls("share_flagged")["period"]
     periods = pl.select(
         period=pl.date_range(pl.lit(starts.min()), pl.lit(starts.max()), LENGTHS[trends.every])
     )
@@ -50,7 +53,7 @@ def lines_figure(trends: Trends, table: pl.DataFrame) -> Figure:
     panels[0].xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[0].set(xlim=(edges[0], max(edges[-1], edges[0] + 3)), ylim=(0, min(panels[0].get_ylim()[1], 1.01)))
-    figure.supylabel(f"Posts: {shortened(table['output'][0])}", fontsize="medium")
+    figure.supylabel(f"Share of posts: {shortened(table['output'][0])}", fontsize="medium")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
@@ -78,7 +81,7 @@ def dots_figure(trends: Trends, table: pl.DataFrame) -> Figure:
         axes.axvline(0, color=GREY, linewidth=1, linestyle="-")
         axes.set_xlabel(f"Change from {trends.turning_point} on, in percentage points: {output}")
     else:
-        axes.set(xlim=(0, None), xlabel=f"Posts: {output}")
+        axes.set(xlim=(0, None), xlabel=f"Share of posts: {output}")
     axes.xaxis.set_major_formatter(PercentFormatter(1, symbol="" if is_change else "%"))
     figure.legend(loc="outside lower center", ncols=2)
     return figure

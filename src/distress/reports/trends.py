@@ -75,7 +75,7 @@ def caution(trends: Trends) -> str | None:
     return None
 
 
-def readable(frame: pl.DataFrame, caption: str = "") -> Table:
+def _readable(frame: pl.DataFrame, caption: str = "") -> Table:
     """Each figure with its interval in one cell, in per cent."""
     shown = frame.head(MAX_TABLE_ROWS)
     columns: dict[str, list[object]] = {}
@@ -86,8 +86,10 @@ def readable(frame: pl.DataFrame, caption: str = "") -> Table:
             )
             columns[f"{column.name} (%)"] = [_Percent(*row) for row in parts.rows()]
         elif column.name == "note":
-            if column.is_not_null().any():
-                columns["note"] = column.fill_null("").to_list()
+            marks = dict(zip(column.drop_nulls().unique().sort(), "abc", strict=False))
+            caption += "".join(f" Note {mark}: {text}." for text, mark in marks.items())
+            if marks:
+                columns["note"] = [marks.get(text, "") for text in column]
         elif column.name.rpartition("_")[0] not in FIGURES:
             columns[column.name] = column.to_list()
     if shown.height < frame.height:
@@ -96,7 +98,12 @@ def readable(frame: pl.DataFrame, caption: str = "") -> Table:
 
 
 def tables(trends: Trends) -> list[Table]:
-    return [readable(frame, caption) for frame, caption in _captioned(trends)]
+    """For a terminal: a table for each output."""
+    return [
+        _readable(rows.drop("output"), f"{rows['output'][0]}. {caption}".strip())
+        for frame, caption in _captioned(trends)
+        for rows in frame.partition_by("output")
+    ]
 
 
 def _captioned(trends: Trends) -> list[tuple[pl.DataFrame, str]]:
@@ -112,7 +119,7 @@ def report(scores: Scores, trends: Trends) -> Report:
         blocks: list[Block] = []
         for frame, caption in _captioned(trends):
             rows = frame.filter(pl.col("output") == output)
-            blocks += [*_plots(trends, rows), readable(rows.drop("output"), caption)]
+            blocks += [*_plots(trends, rows), _readable(rows.drop("output"), caption)]
         sections.append(Section(output, blocks))
     method = [_METHOD]
     method += [_METHOD_PREVALENCE] if "prevalence" in trends.as_one_table().columns else []
@@ -154,7 +161,7 @@ def _save_plot(scores: Scores, trends: Trends, path: Path) -> None:
 
 class _Percent(Estimate):
     def __str__(self) -> str:
-        return format(self, ".1f")
+        return format(self, "z.1f")
 
 
 def _plots(trends: Trends, rows: pl.DataFrame) -> list[Plot]:
