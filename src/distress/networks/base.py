@@ -53,6 +53,13 @@ class Dropout(nn.Module):
         return values * kept.div_(1 - self.rate)
 
 
+def inner_tokens(mask: Tensor) -> Tensor:
+    """The mask without each row's first and last token, which are special ones."""
+    inner = mask & mask.roll(-1, 1)
+    inner[:, [0, -1]] = False
+    return inner
+
+
 def padding_bias(mask: Tensor | None) -> Tensor | None:
     """What to add to attention scores so that each token's weight is multiplied by its mask: [batch, 1, tokens]."""
     return None if mask is None else mask.float().clamp(min=1e-30).log()[:, None, :]

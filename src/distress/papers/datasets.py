@@ -17,11 +17,13 @@ _DREADDIT_CHECKSUMS = {
 GOEMOTIONS_NEUTRAL = "27"
 
 
-def fetch_dreaddit(source: str = _DREADDIT_SOURCE) -> Path:
+def fetch_dreaddit(source: str = _DREADDIT_SOURCE, cache: Path | None = None) -> Path:
     """Download Dreaddit to the user's cache unless it is there, and check it. Returns its folder."""
     import pooch
 
-    files = pooch.create(pooch.os_cache("distress") / "dreaddit", source, registry=_DREADDIT_CHECKSUMS)
+    files = pooch.create(
+        cache or pooch.os_cache("distress") / "dreaddit", source, registry=_DREADDIT_CHECKSUMS
+    )
     try:
         for name in _DREADDIT_CHECKSUMS:
             files.fetch(name)

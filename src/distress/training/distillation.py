@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
 from distress.networks.pretrained import PretrainedReadOut
+from distress.posts import atomic_path
 from distress.training.cutting import cut_student
 from distress.training.examples import Posts, first_windows, to_examples
 from distress.training.loop import Run, fit
+from distress.training.progress import Progress
 from distress.training.recipe import Trained, TrainedNetwork
 from distress.training.settings import Regularisers, Schedule
 
@@ -23,48 +23,52 @@ MEASURED_PASSAGES = 256
 LABELLING_BLOCK = 4096
 
 
-def teachers_targets(
-    teachers: Sequence[Trained], texts: Sequence[str], run: Run, *, exclusive: bool
-) -> NDArray[np.float32]:
-    """Probabilities from the teachers' mean logit. Finished blocks are kept beside the run's checkpoint."""
+def taught_by(
+    teachers: Sequence[Trained], texts: Sequence[str], run: Run, progress: Progress, *, exclusive: bool
+) -> Posts:
+    """The texts with probabilities from the teachers' mean logit. Finished blocks are kept by the checkpoint."""
     blocks = []
-    for start in range(0, len(texts), LABELLING_BLOCK):
-        kept = run.checkpoint and run.checkpoint.with_name(f"labels-{start}.npy")
-        if kept and kept.exists():
-            blocks.append(np.load(kept))
-        else:
+    with progress("Labelling") as update:
+        for start in range(0, len(texts), LABELLING_BLOCK):
             block = texts[start : start + LABELLING_BLOCK]
-            blocks.append(np.mean([teacher.logits(block) for teacher in teachers], axis=0))
-            if kept:
-                np.save(partial := kept.with_suffix(".partial.npy"), blocks[-1])
-                partial.replace(kept)
-        run.update(len(blocks), (start + len(blocks[-1])) / len(texts))
+            kept = run.checkpoint and run.checkpoint.with_name(f"labels-{start}.npy")
+            if kept and kept.exists():
+                blocks.append(np.load(kept))
+            else:
+                blocks.append(np.mean([teacher.logits(block) for teacher in teachers], axis=0))
+                if kept:
+                    with atomic_path(kept) as partial:
+                        np.save(partial, blocks[-1])
+            update(len(blocks), (start + len(block)) / len(texts))
     logits = np.concatenate(blocks)
-    return np.asarray(softmax(logits, axis=1) if exclusive else expit(logits), np.float32)
+    return Posts(
+        texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive
+    )
 
 
 def distil(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, schedule: Schedule = SCORING
+    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress
 ) -> TrainedNetwork:
     """A student that starts from the teacher's first layers."""
     assert isinstance(teacher.network, PretrainedReadOut)
-    preparer, random = teacher.preparer, Random(run.seed)
-    measured = sorted(random.sample(list(lessons.texts), min(MEASURED_PASSAGES, len(lessons))), key=len)
-    torch.manual_seed(run.seed)
-    student = cut_student(teacher.network, first_windows(measured, preparer), window=preparer.window)
+    preparer, shuffled = teacher.preparer, np.random.default_rng(run.seed).permutation(len(lessons))
+    measured = sorted(first_windows(lessons.take(shuffled[:MEASURED_PASSAGES]).texts, preparer), key=len)
     held_out = to_examples(valid, preparer, truncate=False)
-    history = fit(
-        student,
-        to_examples(lessons, preparer, truncate=True),
-        held_out,
-        schedule,
-        Regularisers(),
-        run.stage("student"),
-    )
-
-    torch.manual_seed(run.seed)
-    student.add_evidence_head()
-    explained = lessons.take(np.random.default_rng(run.seed).permutation(len(lessons))[:EXPLAINED_PASSAGES])
-    examples = to_examples(explained, preparer, truncate=True)
-    fit(student, examples, held_out, EXPLAINING, Regularisers(evidence_weight=1.0), run.stage("evidence"))
+    with progress("Distilling") as update:
+        torch.manual_seed(run.seed)
+        student = cut_student(teacher.network, measured, window=preparer.window)
+        examples = to_examples(lessons, preparer, truncate=True)
+        history = fit(student, examples, held_out, SCORING, Regularisers(), run.stage("student", update))
+    with progress("Learning to explain") as update:
+        torch.manual_seed(run.seed)
+        student.add_evidence_head()
+        examples = to_examples(lessons.take(shuffled[:EXPLAINED_PASSAGES]), preparer, truncate=True)
+        fit(
+            student,
+            examples,
+            held_out,
+            EXPLAINING,
+            Regularisers(evidence_weight=1.0),
+            run.stage("evidence", update),
+        )
     return replace(teacher, network=student, history=history)

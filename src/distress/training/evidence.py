@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from distress.networks.base import Network
+from distress.networks.base import Network, inner_tokens
 from distress.training.devices import fast_precision
 
 MOST_DELETED = 0.5
@@ -20,8 +20,7 @@ def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor)
     neighbours say the same still gets its share.
     """
     batch, _, outputs = evidence.shape
-    inner = mask & mask.roll(-1, 1) & mask.roll(1, 1)
-    inner[:, [0, -1]] = False  # the special tokens stay
+    inner = inner_tokens(mask)
     kept = torch.rand_like(evidence[:, :, 0]) >= MOST_DELETED * torch.rand(batch, 1, device=ids.device)
     degree = torch.empty_like(kept, dtype=torch.float32).uniform_(LEAST_PRESENT, 1)
     presence = torch.where(inner, degree * kept, mask.float()).requires_grad_()

@@ -24,6 +24,11 @@ class Posts:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def parts(self) -> list[object]:
+        """What a checksum of the posts covers."""
+        return [*self.texts, self.targets.tobytes()]
+
     def take(self, rows: NDArray[np.int64]) -> "Posts":
         return Posts([self.texts[row] for row in rows], self.targets[rows], self.exclusive)
 

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +32,9 @@ class Run:
     checkpoint: Path | None = None
     update: Callable[[int, float | None], None] = lambda count, share: None
 
-    def stage(self, name: str) -> "Run":
+    def stage(self, name: str, update: Callable[[int, float | None], None]) -> "Run":
         """The run with a checkpoint of its own, for one of several trainings."""
-        return replace(self, checkpoint=self.checkpoint and self.checkpoint.with_stem(name))
+        return Run(self.seed, self.checkpoint and self.checkpoint.with_stem(name), update)
 
 
 @dataclass

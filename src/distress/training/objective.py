@@ -1,12 +1,14 @@
 """What one training step minimises."""
 
-import torch
+from contextlib import nullcontext
+
 from torch import Tensor, nn
 
 from distress.networks.base import Network
 from distress.training import losses
 from distress.training.devices import fast_precision
 from distress.training.evidence import evidence_loss
+from distress.training.saliency import saliency_loss, watched_embeddings
 from distress.training.settings import Regularisers
 
 PROJECTION_WIDTH = 128
@@ -29,7 +31,8 @@ class Objective(nn.Module):
     ) -> dict[str, Tensor]:
         """Each term, already weighted. The loss is their sum."""
         settings = self.regularisers
-        with fast_precision(ids.device):
+        watching = watched_embeddings(self.network) if settings.saliency_weight else nullcontext([])
+        with watching as embedded, fast_precision(ids.device):
             outputs = self.network(ids, mask)
         terms = {"task": losses.task_loss(outputs.logits.float(), targets, weights, exclusive=self.exclusive)}
         if settings.beta_1:
@@ -43,6 +46,10 @@ class Objective(nn.Module):
         if settings.entropy_weight and outputs.attention is not None:
             excess = losses.entropy(outputs.attention.float()) - settings.entropy_target
             terms["entropy"] = settings.entropy_weight * excess.relu().mean()
+        if settings.saliency_weight:
+            terms["saliency"] = settings.saliency_weight * saliency_loss(
+                outputs.logits, outputs.attention, embedded[0], mask
+            )
         if settings.evidence_weight:
             terms["evidence"] = settings.evidence_weight * evidence_loss(
                 self.network, ids, mask, outputs.evidence

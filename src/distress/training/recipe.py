@@ -58,6 +58,11 @@ class Recipe(ABC):
             check_encoder(recipe.encoder)
         return recipe
 
+    def with_pace(self, epochs: int | None, learning_rate: float | None) -> Self:
+        if epochs is not None or learning_rate is not None:
+            raise InputError(f"The recipe '{self.name}' has neither epochs nor a learning rate.")
+        return self
+
     @abstractmethod
     def fit(self, train: Posts, valid: Posts, run: Run) -> Trained: ...
 
@@ -100,6 +105,15 @@ class NetworkRecipe(Recipe):
     window: int = 256
     truncate: bool = False  # train on each post's opening only
     balance: Callable[[Examples, int], Examples] | None = None  # given the training part and the seed
+
+    def with_pace(self, epochs: int | None, learning_rate: float | None) -> Self:
+        """The recipe with these in place of its own, where they are given."""
+        if (epochs is not None and epochs < 1) or (learning_rate is not None and not 0 < learning_rate <= 1):
+            raise InputError("The epochs must be at least 1, and the learning rate above 0 and at most 1.")
+        schedule = replace(self.schedule, epochs=epochs, min_steps=0) if epochs else self.schedule
+        return replace(
+            self, schedule=replace(schedule, learning_rate=learning_rate or schedule.learning_rate)
+        )
 
     def fit(self, train: Posts, valid: Posts, run: Run) -> TrainedNetwork:
         untrained = self.start(train, run.seed)

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from distress.posts import InputError
+from distress.training import deent_recipes
 from distress.training.builders import bilstm_network, paper_network, read_out_network, stock_network
+from distress.training.classical import LOGISTIC_REGRESSION
 from distress.training.recipe import NetworkRecipe, Recipe
 from distress.training.settings import Regularisers, Schedule
 
@@ -22,8 +24,11 @@ DR_MENDED = replace(
     name="dr-mended",
     summary="DR-Transformer mended: a pretrained start, half of the query and key rows zero, sharp attention.",
     schedule=replace(FINE_TUNE.schedule, keep_best="last", patience=None),
-    regularisers=Regularisers(beta_2=0.05, zero_rows=0.52, entropy_weight=0.1, entropy_target=2.0),
+    regularisers=Regularisers(
+        beta_2=0.05, zero_rows=0.52, entropy_weight=0.1, entropy_target=2.0, saliency_weight=0.1
+    ),
 )
+MENDED_TWIN = replace(DR_MENDED, name="dr-mended-twin", regularisers=Regularisers())
 DR_TRANSFORMER = NetworkRecipe(
     name="dr-transformer",
     summary="DR-Transformer as its paper gives it, with both regularisers.",
@@ -80,6 +85,8 @@ RECIPES: dict[str, Recipe] = {
         SUPCON_ONLY,
         BILSTM,
         PRETRAINED,
+        LOGISTIC_REGRESSION,
+        *deent_recipes.RECIPES,
     )
 }
 

@@ -31,5 +31,5 @@ class Regularisers:
     zero_rows: float = 0.0  # share of query and key rows that the proximal step takes to zero
     entropy_weight: float = 0.0  # penalty on read-out attention that is more diffuse than `entropy_target`
     entropy_target: float = 2.0
-    deletion_weight: float = 0.0  # draws read-out attention towards the tokens whose masking matters most
+    saliency_weight: float = 0.0  # draws read-out attention to the tokens that the logits rest on
     evidence_weight: float = 0.0  # trains the evidence towards the effect of deleting tokens

@@ -14,8 +14,8 @@ SETTINGS, LOCK = "settings.json", ".lock"
 
 
 @contextmanager
-def workspace(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
-    """Hold the folder. It must be new, empty, or left by a run with the same settings."""
+def workspace(folder: Path, settings: Mapping[str, object], *, restart: bool = False) -> Iterator[None]:
+    """Hold a folder that is new, empty, or left by a run. Other settings' work is refused, or dropped on `restart`."""
     record, wanted = folder / SETTINGS, json.loads(json.dumps(settings))
     if folder.exists() and not record.exists() and not is_empty_folder(folder, but=LOCK):
         raise InputError(f"{folder} is in use: it holds other files. Name a new folder with -o.")
@@ -27,14 +27,16 @@ def workspace(folder: Path, settings: Mapping[str, object]) -> Iterator[None]:
             f"Another run is working in {folder}. Wait for it, or name a new folder with -o."
         ) from None
     with held:
-        if record.exists():
-            found = json.loads(record.read_text(encoding="utf-8"))
-            if changed := sorted(key for key in found | wanted if found.get(key) != wanted.get(key)):
+        found = json.loads(record.read_text(encoding="utf-8")) if record.exists() else None
+        if found != wanted:
+            if found and not restart:
+                changed = sorted(key for key in found | wanted if found.get(key) != wanted.get(key))
                 raise InputError(
                     f"{folder} holds a run that differs in: {', '.join(changed)}. "
                     "Delete it, or name a new folder with -o."
                 )
-        else:
+            for stale in [*folder.glob("*.pt"), *folder.glob("*.npy")]:
+                stale.unlink()
             with atomic_path(record) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
         yield

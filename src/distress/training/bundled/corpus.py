@@ -98,25 +98,25 @@ def with_targets(texts: Sequence[str], stress: float, depression: float) -> Post
 
 class Corpus:
     def __init__(self, data: Path) -> None:
-        self._data = data
+        self.data = data
 
     @cached_property
     def reddit(self) -> pl.DataFrame:
         """With `held_out`: a fifth of every forum, and five forums whole."""
-        posts = datasets.reddit(self._data)
+        posts = datasets.reddit(self.data)
         return posts.with_columns(
             held_out=held_out(posts["id"], 0.2) | posts["subreddit"].is_in(UNSEEN_FORUMS)
         )
 
     @cached_property
     def sad(self) -> pl.DataFrame:
-        sentences = datasets.sad(self._data)
+        sentences = datasets.sad(self.data)
         return sentences.with_columns(held_out=held_out(sentences["text"], 0.2))
 
     def dreaddit(self, *, validation: bool) -> Posts:
         """A side of Dreaddit's training split, less whatever shares a post or a text with its test split."""
-        test = datasets.dreaddit(self._data, "test")
-        rows = datasets.with_depseverity(self._data, datasets.dreaddit(self._data, "train")).filter(
+        test = datasets.dreaddit(self.data, "test")
+        rows = datasets.with_depseverity(self.data, datasets.dreaddit(self.data, "train")).filter(
             ~pl.col("text").is_in(test["text"].implode()),
             ~pl.col("post_id").is_in(test["post_id"].implode()),
             pl.col("text") != "#NAME?",
@@ -133,8 +133,8 @@ class Corpus:
 
     def labelled(self, random: Random) -> Posts:
         """The teacher's rows. Where a post's forum stands for its label, the target is softened."""
-        comments = datasets.goemotions(self._data, "train").filter(pl.col("emotions").is_in(CALM_EMOTIONS))
-        news = datasets.covidsenti(self._data).filter(pl.col("label") == "neu")
+        comments = datasets.goemotions(self.data, "train").filter(pl.col("emotions").is_in(CALM_EMOTIONS))
+        news = datasets.covidsenti(self.data).filter(pl.col("label") == "neu")
         sad = self.sad.filter(~pl.col("held_out")).sample(900, seed=0)
         strain = sad.select(
             pl.when("is_stressor").then(0.25 + 0.08 * pl.col("severity")).otherwise(0.1).clip(0, 0.95)
@@ -175,8 +175,8 @@ class Corpus:
         """The passages that the teacher labels for the student."""
         forums = self.reddit["subreddit"].unique().sort().to_list()
         others = [forum for forum in forums if forum not in SUPPORT_FORUMS]
-        recent = datasets.depsign(self._data, "dev").join(
-            datasets.depsign(self._data, "test"), on="text", how="anti"
+        recent = datasets.depsign(self.data, "dev").join(
+            datasets.depsign(self.data, "test"), on="text", how="anti"
         )
         texts = [
             *self.dreaddit(validation=False).texts,
@@ -185,14 +185,14 @@ class Corpus:
             *self._titles(SUPPORT_FORUMS, 8000, random),
             *self._titles(others, 3000, random),
             *(passage for text in recent["text"].unique().sort() for passage in passages_of(text, random)),
-            *random.sample(self._untested(datasets.goemotions(self._data, "train")), 16_000),
-            *random.sample(datasets.covidsenti(self._data)["text"].to_list(), 4000),
+            *random.sample(self._untested(datasets.goemotions(self.data, "train")), 16_000),
+            *random.sample(datasets.covidsenti(self.data)["text"].to_list(), 4000),
             *self.sad.filter(~pl.col("held_out"))["text"],
         ]
         return list(dict.fromkeys(texts))
 
     def _untested(self, comments: pl.DataFrame) -> list[str]:
-        judged = pl.concat(datasets.goemotions(self._data, split) for split in ("dev", "test"))
+        judged = pl.concat(datasets.goemotions(self.data, split) for split in ("dev", "test"))
         return comments.join(judged, on="text", how="anti", maintain_order="left")["text"].to_list()
 
     def _posts(self, forums: list[str]) -> pl.DataFrame:

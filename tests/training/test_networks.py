@@ -1,0 +1,158 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from distress.evaluation import attention
+from distress.networks.bilstm import BiLSTM
+from distress.networks.pretrained import PretrainedReadOut, StockClassifier
+from distress.networks.student import Student
+from distress.networks.transformer import DRTransformer, Shape
+from distress.scoring.engine import open_session
+from distress.training import cutting, loop
+from distress.training.examples import Posts, first_windows, pad
+from distress.training.export import to_onnx
+from distress.training.loop import Run
+from distress.training.quantise import quantise
+from distress.training.recipes import DR_MENDED, DR_TRANSFORMER
+from distress.training.settings import Schedule
+from tests.tiny import tiny_posts
+
+SHAPE = Shape(layers=2, width=32, heads=2, head_size=16, feed_forward=64)
+WINDOWS = [np.random.default_rng(length).integers(5, 99, length) for length in (3, 11, 20)]
+
+
+def explaining_student(encoder):
+    student = Student(SHAPE, vocabulary=100, window=32, outputs=2)
+    student.add_evidence_head()
+    return student
+
+
+NETWORKS = {
+    "dr-transformer": lambda encoder: DRTransformer(SHAPE, vocabulary=100, window=32, outputs=2),
+    "bilstm": lambda encoder: BiLSTM(vocabulary=100, outputs=2, embedding=8, hidden=8),
+    "student": explaining_student,
+    "read-out": lambda encoder: PretrainedReadOut(encoder, outputs=2),
+    "stock": lambda encoder: StockClassifier(encoder, outputs=2),
+}
+
+
+@pytest.fixture(params=NETWORKS)
+def network(request, encoder):
+    torch.manual_seed(0)
+    return NETWORKS[request.param](encoder).eval().requires_grad_(False)
+
+
+def one_at_a_time(network):
+    return np.vstack([network(torch.from_numpy(window)[None]).logits for window in WINDOWS])
+
+
+def mood_posts(count):
+    texts, labels = tiny_posts(count)
+    return Posts(texts, np.array([[label == "stress"] for label in labels], np.float32))
+
+
+def test_padding_changes_no_logit(network):
+    ids, mask = map(torch.from_numpy, pad(WINDOWS))
+    np.testing.assert_allclose(network(ids, mask).logits, one_at_a_time(network), atol=1e-5)
+
+
+def test_the_graph_computes_what_the_network_does(network):
+    exported, expected = to_onnx(network), one_at_a_time(network)
+    for graph, tolerance in ((exported, 1e-5), (quantise(exported, WINDOWS), 0.05)):
+        session = open_session(graph.SerializeToString())
+        logits = [session.run(["logits"], {"ids": np.stack([window] * 3)})[0][2] for window in WINDOWS]
+        np.testing.assert_allclose(logits, expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta", "Electra", "MPNet", "DistilBert", "DebertaV2"])
+def test_the_regularisers_find_the_query_and_key_matrices_of_any_bert(family, tmp_path):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 100}
+    config = getattr(transformers, f"{family}Config")(
+        **sizes, intermediate_size=32, hidden_dim=32, embedding_size=32
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    network = PretrainedReadOut(str(tmp_path), outputs=1).eval()
+    assert [tuple(weight.shape) for weight in network.query_key_weights()] == [(4, 8, 32)] * 4
+    ids, session = WINDOWS[2][None], open_session(to_onnx(network).SerializeToString())
+    expected = network(torch.from_numpy(ids)).logits.detach()
+    np.testing.assert_allclose(session.run(["logits"], {"ids": ids})[0], expected, atol=1e-4)
+
+
+def test_a_student_that_keeps_everything_is_its_teacher(encoder):
+    teacher = PretrainedReadOut(encoder, outputs=1).eval()
+    student, ids = cutting.cut_student(teacher, WINDOWS, window=32), torch.from_numpy(WINDOWS[1])[None]
+    expected = teacher.model(input_ids=ids).last_hidden_state
+    torch.testing.assert_close(student.encoder.states(ids, None)[-1], expected, atol=1e-3, rtol=0)
+
+
+def test_zeroed_queries_and_keys_measure_as_uniform_attention():
+    network = DRTransformer(SHAPE, vocabulary=100, window=128, outputs=1)
+    windows, before = [*WINDOWS, np.arange(120) % 100], one_at_a_time(network.eval().requires_grad_(False))
+    with attention.uniform_attention(network):
+        figures = attention.concentration(network, windows)
+        assert attention.zero_row_share(network) == 1
+    assert figures["sparsity"] == pytest.approx(figures["uniform_sparsity"]) == 0.25
+    assert figures["entropy"] == pytest.approx(figures["uniform_entropy"], abs=0.02)
+    np.testing.assert_array_equal(one_at_a_time(network), before)
+
+
+def test_the_mended_recipe_zeroes_half_the_rows_and_still_learns(encoder):
+    posts = mood_posts(96)
+    trained = DR_MENDED.with_encoder(encoder).with_pace(10, 3e-3).fit(posts, posts, Run())
+    assert attention.zero_row_share(trained.network) >= 0.5
+    assert trained.history[-1]["valid_auc"] > 0.95
+    assert {"contrastive_loss", "entropy_loss", "saliency_loss"} <= set(trained.history[-1])
+
+
+def test_masking_the_deciding_token_costs_confidence_and_masking_another_does_not():
+    posts = mood_posts(96)
+    trained = small_paper_recipe(epochs=15).fit(posts, posts, Run())
+    windows = first_windows(["I am so terrified about work.", "I am so happy about work."], trained.preparer)
+    mood, other = (
+        attention.deletion_drops(trained.network, windows, [torch.eye(9)[place]] * 2, mask_id=103).mean()
+        for place in (4, 2)
+    )
+    assert mood > 0.2 > 0.05 > other
+
+
+def small_paper_recipe(**schedule):
+    return replace(
+        DR_TRANSFORMER,
+        network=lambda sizes: DRTransformer(
+            SHAPE, vocabulary=sizes.vocabulary, window=sizes.window, outputs=1
+        ),
+        schedule=Schedule(**{"epochs": 3, "learning_rate": 1e-3, "warm_up": 2} | schedule),
+    )
+
+
+def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    recipe, posts, steps = small_paper_recipe(), mood_posts(48), []
+
+    def stop_once(step, share):
+        steps.append(step)
+        if len(steps) == 5:
+            raise KeyboardInterrupt
+
+    run = Run(3, tmp_path / "training.pt", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        recipe.fit(posts, posts, run)
+    resumed = recipe.fit(posts, posts, run).network.state_dict()
+    assert steps == [1, 2, 3, 4, 5, 5, 6, 7, 8, 9]
+    torch.testing.assert_close(resumed, recipe.fit(posts, posts, Run(3)).network.state_dict(), atol=0, rtol=0)
+    assert not torch.equal(
+        resumed["classifier.weight"], recipe.fit(posts, posts, Run(4)).network.classifier.weight
+    )
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    posts = mood_posts(48)
+    contrary = Posts(posts.texts, 1 - posts.targets)
+    trained = small_paper_recipe(epochs=30, keep_best="auc", patience=2).fit(posts, contrary, Run())
+    figures = [epoch["valid_auc"] for epoch in trained.history]
+    assert len(figures) == np.argmax(figures) + 3 < 30
+    logits = trained.logits(posts.texts)[:, 0]
+    assert np.mean(logits[::2, None] > logits[None, 1::2]) == pytest.approx(max(figures), abs=0.02)
