@@ -73,15 +73,16 @@ def _weigh_batch(model: Scorer, texts: list[str], method: str) -> Evidence:
 
 def _by_deleting(model: Scorer, windows: list[Window], method: str) -> Iterator[Weights]:
     """One window at a time, so that time grows in step with a post's length and memory does not."""
+    if method == "occlusion":
+        return occlusion(model, windows)
     if method == "lime":
-        from distress.explaining.lime import lime
-
-        return map(lime, windows)
-    if method == "shap":
-        from distress.explaining.shap import shap
-
-        return map(shap, windows)
-    return occlusion(model, windows)
+        from distress.explaining.lime import lime as sample
+    else:
+        from distress.explaining.shap import shap as sample
+    # A lone word has one possible deletion, so there is nothing to sample.
+    return (
+        sample(each) if len(each.passage.words) > 1 else next(occlusion(model, [each])) for each in windows
+    )
 
 
 def _summed(reading: Reading, words: Words) -> Weights:

@@ -14,8 +14,6 @@ EVALUATIONS_AT_ONCE = 200
 def shap(window: Window) -> Weights:
     """Share out the difference between the log-odds with all of the window's words and with none."""
     words = len(window.passage.words)
-    if words == 1:  # there is no tree to build
-        return -np.diff(window.log_odds_keeping(np.array([[True], [False]])), axis=0)
     explainer = PartitionExplainer(window.log_odds_keeping, _Deleter(words))
     found = explainer(np.ones((1, words)), max_evals=EVALUATIONS, batch_size=EVALUATIONS_AT_ONCE, silent=True)
     return np.asarray(found.values, np.float64).reshape(words, -1)

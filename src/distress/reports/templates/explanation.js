@@ -42,10 +42,18 @@ function showMore() {
   count.textContent = `Showing ${shown.toLocaleString("en")} of ${matching.length.toLocaleString("en")}`;
 }
 
+// A search in quotation marks finds whole words only.
+function searchPattern() {
+  const [, quote, sought] = plain(search.value.trim()).match(/^("?)(.*)\1$/s);
+  const literal = sought.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const edge = /^[\p{L}\p{N}]/u.test(sought) && quote ? "[\\p{L}\\p{N}]" : "[]";
+  return new RegExp(`(?<!${edge})${literal}(?!'?${edge})`, "u");
+}
+
 function refresh() {
-  const sought = plain(search.value.trim());
+  const pattern = searchPattern();
   const score = (post) => post.scores[outputOf(post)] ?? -1;
-  matching = posts.filter((post) => (!flagged.checked || post.flags[outputOf(post)]) && post.text.includes(sought));
+  matching = posts.filter((post) => (!flagged.checked || post.flags[outputOf(post)]) && pattern.test(post.text));
   if (order.value === "file") matching.sort((a, b) => a.number - b.number);
   else if (output.value !== "") matching.sort((a, b) => score(b) - score(a));
   list.replaceChildren();
@@ -57,7 +65,7 @@ for (const button of document.querySelectorAll(".drivers button")) {
   button.onclick = () => {
     output.value = button.parentElement.dataset.output;
     flagged.checked = true;
-    search.value = button.value;
+    search.value = `"${button.value}"`;
     refresh();
   };
 }
