@@ -150,7 +150,7 @@ def write_scores(folder: Path, rows: int) -> None:
                 status=pl.lit("ok"),
             )
             parquet.write(frame)
-            frame.write_csv(csv, include_header=not start, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+            frame.write_csv(csv, include_header=not start, datetime_format="%Y-%m-%dT%H:%M:%S%:z")
 
 
 def measure(folder: Path, arguments: str) -> tuple[float, float]:

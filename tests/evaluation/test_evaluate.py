@@ -104,6 +104,19 @@ def test_stored_scores_and_predicted_classes_are_compared_without_text(run):
     assert 0.1 < pair["differences"]["accuracy"]["low"] < 0.2 < pair["differences"]["accuracy"]["high"]
 
 
+@pytest.mark.parametrize("options", ["", "--score-column depressive", "--score-column label"])
+def test_a_labellers_output_is_held_against_people_and_not_against_itself(run, options):
+    flags = [True, False, False, False, False, True]
+    write(
+        text=TEXTS,
+        input_label=TRUTH,
+        depressive=[0.2 if flag else 0.01 for flag in flags],
+        depressive_flag=flags,
+        label=["depressive" if flag else "non-depressive" for flag in flags],
+    )
+    assert evaluated(run, options)["models"][0]["confusion"] == {"input_label": [[3, 0], [1, 2]]}
+
+
 def test_the_report_compares_models_and_quotes_errors_as_text(run, model):
     write(text=TEXTS, stress=TRUTH, guess=[0.9, 0.1, 0.2, 0.3, 0.99, 0.8])
     run("evaluate data.csv --model bundled --model bundled --score-column guess -o report.html")
@@ -130,6 +143,15 @@ def test_classes_are_matched_by_name_even_if_the_file_lacks_one(cells):
     scores = [[0.1, 0.1, 0.8], [0.1, 0.8, 0.1], [0.8, 0.1, 0.1], [0.5, 0.1, 0.4]]
     found = assess(encode_labels({"pet": cells}), [answers(("eel", "dog", "cat"), scores, exclusive=True)])
     assert found.results[0].metrics["accuracy"].value == (0.75 if "eel" in cells else 0.5)
+
+
+def test_stored_scores_of_several_classes_are_reported(run):
+    chosen = ["a", "b", "c", "d", "a", "b"]
+    scores = {name: [0.7 if name == each else 0.1 for each in chosen] for name in "abcd"}
+    flags = {f"{name}_flag": [name == each for each in chosen] for name in "abcd"}
+    write(text=TEXTS, label=list("abcaab"), **scores, **flags)
+    assert evaluated(run)["models"][0]["confusion"]["label"][0] == [2, 0, 0, 1]
+    run("evaluate data.csv -o report.html")
 
 
 def test_a_model_trained_with_the_other_positive_class_is_not_read_backwards():

@@ -62,7 +62,8 @@ class Answers:
             .then(pl.lit("ok"))
             .otherwise(pl.lit(reasons.replace("ok", None).fill_null("no score")))
         ).to_series()
-        return cls(", ".join(columns), tuple(columns), probabilities, flags, statuses, exclusive)
+        title = columns[0] if len(columns) == 1 else "stored scores"
+        return cls(title, tuple(columns), probabilities, flags, statuses, exclusive)
 
     def output_named(self, name: str) -> int | None:
         keys = [class_key(output) for output in self.outputs]

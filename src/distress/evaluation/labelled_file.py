@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,7 @@ from distress.evaluation.assessment import Assessment, assess
 from distress.evaluation.score_columns import outputs_in
 from distress.evaluation.sheet import ID_COLUMN
 from distress.posts import InputError, find_column, find_text_columns, read_table
-from distress.posts.labels import LabelledPosts, groups_in, labels_in, read_labelled
+from distress.posts.labels import LabelledPosts, Labels, groups_in, labels_in, read_labelled
 from distress.posts.labels_classes import class_key
 from distress.scoring import Scorer
 
@@ -37,11 +38,16 @@ def read_posts(
             group_column=group_column,
             allow_one_class=True,
         )
+        if not label_columns and posts.labels.columns == _machine_labels(posts.table):
+            posts = replace(posts, labels=_peoples_labels(posts.table, positive))
         return posts, []
     table = read_table(path, expect=[*label_columns, *score_columns])
     scores = [find_column(name, table.columns, str(path)) for name in score_columns]
     named = [find_column(name, table.columns, str(path)) for name in label_columns]
-    labels = labels_in(table.drop(scores), label_columns=named, positive=positive, allow_one_class=True)
+    if named:
+        labels = labels_in(table, label_columns=named, positive=positive, allow_one_class=True)
+    else:
+        labels = _peoples_labels(table, positive, scores)
     text_columns: tuple[str, ...] = (
         (find_column(text_column, table.columns, str(path)),) if text_column else ()
     )
@@ -57,7 +63,14 @@ def stored_scores(posts: LabelledPosts) -> list[str]:
     """The score columns of a file, such as a review's export, that has them for each of its labels."""
     stored = {class_key(name): name for name in outputs_in(posts.table.columns)}
     found = [stored[key] for key in map(class_key, posts.labels.names) if key in stored]
-    return found if len(found) == len(posts.labels.names) else []
+    if len(found) == len(posts.labels.names):
+        # The model may know a class that these labels lack.
+        return [*stored.values()] if posts.labels.exclusive else found
+    # `distress label` names its scores after the classes.
+    if len(posts.labels.names) == 1 and _machine_labels(posts.table) not in ((), posts.labels.columns):
+        about = stored.get(class_key(posts.labels.classes[0][1]))
+        return [about] if about else [*stored.values()] if len(stored) == 1 else []
+    return []
 
 
 def assess_posts(
@@ -84,3 +97,16 @@ def assess_posts(
         chosen = "If the labelled posts were chosen by their scores, these figures do not hold for all posts."
         return replace(assessment, warnings=[*assessment.warnings, chosen])
     return assessment
+
+
+def _machine_labels(table: pl.DataFrame) -> tuple[str, ...]:
+    """The column that `distress label` writes after its flags."""
+    flags = outputs_in(table.columns).values()
+    return tuple(name for before, name in pairwise(table.columns) if before in flags and name == "label")
+
+
+def _peoples_labels(table: pl.DataFrame, positive: Sequence[str], scores: Sequence[str] = ()) -> Labels:
+    """A labeller held against its own labels would be perfect, so those count only if the user names them."""
+    outputs = outputs_in(table.columns)
+    answers = {*scores, *outputs, *outputs.values(), *_machine_labels(table)}
+    return labels_in(table.drop(answers), positive=positive, allow_one_class=True)

@@ -64,7 +64,9 @@ def _frames(path: Path, columns: list[str], rows: int) -> Iterator[pl.DataFrame]
                 strings_can_be_null=True,
             ),
         )
-        yield from (pl.DataFrame(batch).select(unguard(pl.all())) for batch in batches)
+        for frame in map(pl.DataFrame, batches):
+            guarded = [column.name for column in frame if column.str.starts_with("'").any()]
+            yield frame.with_columns(unguard(pl.selectors.by_name(guarded)))
     else:
         yield from (frame.select(columns) for frame in iter_table(path))
 

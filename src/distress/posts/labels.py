@@ -79,8 +79,8 @@ def encode_labels(
     for name, column in read.items():
         if len(read) > 1 and column.targets.shape[1] > 1:
             raise InputError(
-                f"'{name}' has the classes {', '.join(column.classes)}, but each of several columns must "
-                "have two; name its positive classes with --positive, or use it alone"
+                f"'{name}' has {len(column.classes)} classes, but each of several label columns must have "
+                "two; choose one column with --label-column, or name the positive classes with --positive"
             )
         if not allow_one_class:
             _check_two_classes(name, column)

@@ -12,7 +12,7 @@ _SUFFIXED = re.compile(r"(.+?)[ _-]label", re.IGNORECASE)
 _PREDICTED = re.compile(r"(pred|predicted|model|zero_shot)_")
 _USUAL_NAMES = (
     r"labels?",
-    r"(true|gold|class|human)_labels?|ground_truth|gold",
+    r"(true|gold|class|human|input)_labels?|ground_truth|gold",
     r"class|target|y",
     r"(is_)?(stress|stressed|stressor|depression|depressed|depressive|distress)",
     r"category|severity",

@@ -105,7 +105,7 @@ def _metric_tables(assessment: Assessment) -> list[Table]:
     overall = Table(
         ["Metric", *(result.name for result in results)],
         [[title, *(result.metrics[name] for result in results)] for name, title in METRICS.items()],
-        f"Macro averages over {len(assessment.names)} labels." if len(assessment.names) > 1 else "",
+        f"Over all {len(assessment.names)} labels, with macro averages." if len(assessment.names) > 1 else "",
     )
     return [overall] + [
         Table(
