@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from distress.posts import InputError
 from distress.training.devices import TOKENS_PER_BATCH, best_device, has_bf16, padded_on
 from distress.training.encoders import loading
+from distress.training.workspace import digest
 
 MAX_TOKENS = 512
 LENGTH_STEP = 4
@@ -50,6 +51,11 @@ class EntailmentModel:
         positions = getattr(self._model.config, "max_position_embeddings", MAX_TOKENS)
         self._longest = min(MAX_TOKENS, positions) // 8 * 8
         _trim_relative_positions(self._model)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when the model does, from a few values of each weight."""
+        return digest(weight.flatten()[:8].tolist() for weight in self._model.parameters())
 
     def logits(self, texts: Sequence[str], hypotheses: Sequence[str]) -> NDArray[np.float64]:
         """[texts, hypotheses, 2]: the logit against entailment, and the logit for it.
