@@ -59,9 +59,14 @@ def memory(tweets: Path, dump: Path, scratch: Path) -> Rows:
     with open_writer(tenth) as writer:
         writer.write(read_table(tweets / "COVIDSenti-A.csv").head(9_000))
     yield "Peak memory, 9,000 tweets", peak_memory("score", tenth, "-o", output)
+    start = time.perf_counter()
     yield "Peak memory, 90,000 tweets", peak_memory("score", tweets, "-o", output)
-    sampled = peak_memory("score", dump, "--sample", 0.1, "-o", output)
-    yield "Peak memory, the Reddit dump read whole and a tenth scored", sampled
+    yield (
+        "The same run, CSV to Parquet, whole process",
+        f"{90_000 / (time.perf_counter() - start):,.0f} a second",
+    )
+    sampled = peak_memory("score", dump, "--sample", 0.05, "-o", output)
+    yield "Peak memory, the Reddit dump read whole and 5% scored", sampled
 
 
 def speed(dump: Path, scratch: Path, posts: int, with_ray: bool) -> Rows:

@@ -1,6 +1,8 @@
+import signal
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import pytest
@@ -118,6 +120,21 @@ def test_a_killed_run_resumes_and_leaves_nothing_behind(dump, model, tmp_path):
         model.score(scores["text"])["stress"].to_list(), abs=1e-4
     )
     assert read_record(output)["model"]["fingerprint"] == model.fingerprint
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there.")
+def test_ctrl_c_says_how_to_resume(tmp_path):
+    command = [sys.executable, "-m", "distress", "score", "-", "-o", tmp_path / "scores.xlsx"]
+    allow_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, preexec_fn=allow_ctrl_c, **pipes) as process:
+        # This returns only once the run has read far beyond its first batches.
+        process.stdin.write("The same post again, and it is long enough to fill the pipe soon\n" * 20_000)
+        process.send_signal(signal.SIGINT)
+        process.wait(timeout=60)
+        assert process.stderr.read().endswith("Interrupted. Run the same command again to resume.\n")
+    assert process.returncode == 130
+    assert [path.name for path in tmp_path.iterdir()] == [".scores.xlsx.checkpoint"]
 
 
 def test_a_repeated_text_is_computed_once(tmp_path):

@@ -70,7 +70,11 @@ def run_to_file(
             note("The input, the model or an option has changed since the interrupted run. Starting over.")
         elif checkpoint.has_results:
             note("Resuming the interrupted run.")
-        summary = _run(source, task, writer, checkpoint, progress)
+        try:
+            summary = _run(source, task, writer, checkpoint, progress)
+        except KeyboardInterrupt:
+            note("Interrupted. Run the same command again to resume.")
+            raise
         record |= {
             "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "rows": summary.rows,

@@ -35,7 +35,7 @@ def grid_table(name: str, rows: Iterator[Row], hints: Collection[str], delimiter
         start = _likely_header(grid)
     header, body = ([], head) if start is None else (grid[start], head[start + 1 :])
     names = _column_names(header, [cells for _, cells in body])
-    chunks = chunked(chain(body, rows), lambda row: len("".join(row[1])))
+    chunks = chunked(chain(body, rows), lambda row: len("".join(row[1])) + len(names))
     return Table(
         pl.Schema(dict.fromkeys(names, pl.String)),
         (_chunk(name, chunk, names, delimiter) for chunk in chunks),

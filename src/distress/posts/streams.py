@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import signal
 import sys
 import tempfile
 import zlib
@@ -44,7 +45,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
 class _Counted(io.RawIOBase):
     """Counts the bytes read, which a pipe cannot tell."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: Any) -> None:
         self._stream = stream
         self.count = 0
 
@@ -52,7 +53,7 @@ class _Counted(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
+        data = self._stream.read1(len(buffer))
         buffer[: len(data)] = data
         self.count += len(data)
         return len(data)
@@ -62,6 +63,7 @@ class Input:
     """One file, opened once, so that a pipe serves as well. `resources` closes it."""
 
     def __init__(self, path: Path, resources: ExitStack) -> None:
+        _let_ctrl_c_through()
         self.name = "standard input" if path == STDIN else str(path)
         self.suffix = format_suffix(path)
         self._resources = resources
@@ -150,6 +152,12 @@ def split_lines(name: str, blocks: Iterable[str]) -> Iterator[str]:
             unfinished = [last]
             yield from lines
     yield from io.StringIO("".join(unfinished), newline="")
+
+
+def _let_ctrl_c_through() -> None:
+    """Polars' signal handler makes Ctrl-C wait until a blocked read, or a wait for a thread, returns."""
+    if sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)
 
 
 def _open(path: Path) -> IO[bytes]:

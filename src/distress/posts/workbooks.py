@@ -1,12 +1,13 @@
 """Write xlsx, where text stays text and nothing is cut to fit."""
 
-import tempfile
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
+from distress.posts.atomic import hidden_beside
 from distress.posts.errors import InputError
 from distress.posts.flat import flatten
 
@@ -22,7 +23,10 @@ class XlsxWriter:
         import xlsxwriter
 
         self._path = path
-        scratch = resources.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        # Rows wait here. If the run is killed, the next one removes them.
+        scratch = hidden_beside(path, "sheets")
+        scratch.mkdir(mode=0o700, exist_ok=True)
+        resources.callback(shutil.rmtree, scratch, ignore_errors=True)
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         self._book = xlsxwriter.Workbook(stream, options)
         self._sheet = self._book.add_worksheet()

@@ -120,14 +120,12 @@ def open_writer(path: str | Path, *, record: Mapping[str, object] | None = None)
     """
     check_format(path)
     path = Path(path)
-    with atomic_path(path) as draft:
-        with ExitStack() as resources:
-            writer = _WRITERS[path.suffix.lower()](resources.enter_context(draft.open("wb")), resources, path)
-            yield writer
-            text = None if record is None else json.dumps(record, indent=2, default=str)
-            holds_record = writer.finish(text)
-        if text and not holds_record:
-            with atomic_path(sidecar_path(path)) as sidecar:
-                sidecar.write_text(text + "\n", encoding="utf-8")
-        else:
-            sidecar_path(path).unlink(missing_ok=True)  # It would describe the file that is being replaced.
+    with atomic_path(path) as draft, ExitStack() as resources:
+        writer = _WRITERS[path.suffix.lower()](resources.enter_context(draft.open("wb")), resources, path)
+        yield writer
+        text = None if record is None else json.dumps(record, indent=2, default=str)
+        holds_record = writer.finish(text)
+    sidecar_path(path).unlink(missing_ok=True)  # It described the file that has been replaced.
+    if text and not holds_record:
+        with atomic_path(sidecar_path(path)) as sidecar:
+            sidecar.write_text(text + "\n", encoding="utf-8")
