@@ -5,14 +5,13 @@ python -m benchmarks.explaining [faithfulness|speed] [--data DIR] [--model DIR]
 
 import argparse
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import polars as pl
 
 import distress
+from benchmarks.files import command, seconds
 from distress.evaluation.faithfulness import faithfulness
 from distress.explaining import METHODS
 from distress.papers import datasets
@@ -85,18 +84,14 @@ def print_speed(options: argparse.Namespace) -> None:
 
 def time_in_python(source: Path, folder: Path | None, explain: bool) -> float:
     model, texts = distress.load(folder), pl.read_parquet(source)["text"].to_list()
-    start = time.perf_counter()
-    model.score(texts, explain=explain)
-    return time.perf_counter() - start
+    return seconds(lambda: model.score(texts, explain=explain))
 
 
 def time_of_command(source: Path, folder: Path | None, explain: bool) -> float:
     """From Parquet to CSV, with the program's start."""
-    command = [sys.executable, "-m", "distress", "score", str(source), "-o", str(source.with_suffix(".csv"))]
-    command += ["--explain"] * explain + (["--model", str(folder)] if folder else [])
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+    options = ["--explain"] * explain + (["--model", folder] if folder else [])
+    arguments = command("score", source, "-o", source.with_suffix(".csv"), *options)
+    return seconds(lambda: subprocess.run(arguments, check=True, capture_output=True))
 
 
 def print_markdown(rows: list[dict[str, str]]) -> None:

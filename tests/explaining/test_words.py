@@ -126,7 +126,7 @@ def test_the_schema_does_not_depend_on_the_posts(model):
 
 
 def test_rows_stay_in_step_across_blocks(summing):
-    texts = [None, "I am anxious", "that is a happy one " * 40] * 4_000
+    texts = [None, "I am anxious", "that is a happy one " * 40 + "!"] * 4_000
     evidence = summing(window=256).score(texts, explain=True)["stress_evidence"]
     assert np.array_equal(evidence.list.len().fill_null(0), [0, 3, 10] * 4_000)
     assert evidence[-3:].to_list() == evidence[:3].to_list()

@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 
     def keeping(self, kept: Kept) -> Ids:
         """The tokens that are left when only these words stay."""
-        return self.ids[np.append(kept, True)[self.word_of_token]]
+        return self.ids.compress(np.append(kept, True)[self.word_of_token])
 
     def part(self, first_token: int, end_token: int) -> "Passage":
         """A word that is cut in two belongs to both parts."""

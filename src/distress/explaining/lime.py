@@ -21,11 +21,11 @@ def lime(window: Window) -> Weights:
     kept = _samples(len(window.passage.words))
     # Captum fits one output at a time, so the samples are scored once and it is given their numbers.
     log_odds = torch.from_numpy(window.log_odds_keeping(kept)).float()
-    rows = torch.from_numpy(kept).split(1)
+    rows = torch.from_numpy(kept).chunk(SAMPLES)
     closeness = [exp(-(((1 - sqrt(share)) / KERNEL_WIDTH) ** 2) / 2) for share in kept.mean(1).tolist()]
 
     def numbers(whole: Tensor) -> Iterator[Tensor]:
-        yield from torch.arange(SAMPLES).split(1)
+        yield from torch.arange(SAMPLES).chunk(SAMPLES)
 
     explainer = LimeBase(
         lambda samples: log_odds[samples],

@@ -47,12 +47,17 @@ def weigh(model: Scorer, texts: Iterable[object], method: str | None = None) -> 
     # Slower methods take smaller steps, so that callers can show progress.
     step = CHARACTERS_AT_ONCE // (1 if method in _TOKEN_OUTPUTS else 1000 if method in SLOW_METHODS else 50)
     for block in blocks_of(texts):
+        # The same pass that `score` makes, so that the probabilities agree to the last digit.
+        statuses, logits, values, counts = model.read(block, _TOKEN_OUTPUTS.get(method))
+        post = token = 0
         for batch in batches_of((text or "" for text in block), step):
-            yield _weigh_batch(model, batch, method)
+            posts = slice(post, post := post + len(batch))
+            tokens = slice(token, token := token + sum(counts[posts]))
+            reading = Reading(statuses[posts], logits[posts], values[tokens], counts[posts])
+            yield _weigh_batch(model, batch, reading, method)
 
 
-def _weigh_batch(model: Scorer, texts: list[str], method: str) -> Evidence:
-    reading = model.read(texts, _TOKEN_OUTPUTS.get(method))
+def _weigh_batch(model: Scorer, texts: list[str], reading: Reading, method: str) -> Evidence:
     scored = [
         text if status is Status.OK else "" for text, status in zip(texts, reading.statuses, strict=True)
     ]

@@ -27,6 +27,7 @@ class Reading(NamedTuple):
     statuses: list[Status]
     logits: NDArray[np.float64]  # [posts, outputs], calibrated; NaN unless the status is `ok`
     token_values: Floats  # if asked for: [tokens, outputs], in step with the scored posts' joined ids
+    token_counts: list[int]  # for each post; 0 unless it was scored
 
 
 class Scorer:
@@ -74,7 +75,9 @@ class Scorer:
         rows = [row for row, (status, _) in enumerate(prepared) if status is Status.OK]
         logits = np.full((len(texts), len(self.names)), np.nan)
         logits[rows], token_values = self.run([prepared[row][1] for row in rows], token_output)
-        return Reading([status for status, _ in prepared], logits, token_values)
+        return Reading(
+            [status for status, _ in prepared], logits, token_values, [len(ids) for _, ids in prepared]
+        )
 
     def run(
         self, posts: Sequence[Ids], token_output: str | None = None
