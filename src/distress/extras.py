@@ -6,7 +6,7 @@ MODULES = {
     "train": ("torch", "transformers", "onnx", "sklearn", "imblearn", "pooch"),
     "serve": ("fastapi", "uvicorn", "prometheus_client"),
     "ray": ("ray",),
-    "explain": ("lime", "shap"),
+    "explain": ("captum", "shap"),
 }
 
 

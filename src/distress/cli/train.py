@@ -57,7 +57,8 @@ def command(
         positive=positive,
         group_column=group_column,
     )
-    note(posts.labels.describe())
+    for line in [*posts.notes, posts.labels.describe()]:
+        note(line)
 
     from distress.training.card import validation_table
     from distress.training.intake import take_in

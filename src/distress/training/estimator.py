@@ -126,10 +126,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return model.probabilities(logits)
 
 
-def _texts(X: Any) -> list[str | None]:
-    if getattr(X, "shape", ())[1:] == (1,):  # one column of a table, as a ColumnTransformer hands it on
-        X = np.asarray(X, dtype=object)[:, 0]
-    return [text for block in blocks_of(X) for text in block]
+def _texts(column: Any) -> list[str | None]:
+    if getattr(column, "shape", ())[1:] == (1,):  # a table of one column, as a ColumnTransformer hands it on
+        column = np.asarray(column, dtype=object)[:, 0]
+    return [text for block in blocks_of(column) for text in block]
 
 
 def _label_columns(y: Any) -> dict[str, list[object]]:

@@ -1,5 +1,6 @@
 """Int8 with scales fixed in advance. Scales taken from the batch would let one post change another's score."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -30,10 +31,14 @@ def quantise(model: onnx.ModelProto, windows: Iterable[NDArray[np.int64]]) -> on
     }
     products = [node for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in tables]
     ranges = _observe(model, sorted({node.input[0] for node in products}), windows)
+    biasing = _bias_additions(model, products)
+    absorbed = {node.output[0] for node in biasing.values()}
     rewriter = _Rewriter()
     for node in model.graph.node:
+        if node.output[0] in absorbed:
+            continue
         if node.op_type == "MatMul" and node.input[1] in tables:
-            rewriter.product(node, tables[node.input[1]], ranges[node.input[0]])
+            rewriter.product(node, tables[node.input[1]], ranges[node.input[0]], biasing.get(node.output[0]))
         elif node.op_type == "Gather" and node.input[0] in tables and node.input[1] == "ids":
             rewriter.embedding(node, tables[node.input[0]])
         else:
@@ -44,6 +49,18 @@ def quantise(model: onnx.ModelProto, windows: Iterable[NDArray[np.int64]]) -> on
     opsets = {opset.domain: opset.version for opset in model.opset_import} | {"com.microsoft": 1}
     imports = [helper.make_opsetid(domain, version) for domain, version in opsets.items()]
     return helper.make_model(graph, opset_imports=imports, ir_version=model.ir_version)
+
+
+def _bias_additions(model: onnx.ModelProto, products: list[onnx.NodeProto]) -> dict[str, onnx.NodeProto]:
+    """For each product's output, the node that adds a bias to it, where nothing else reads it."""
+    vectors = {tensor.name for tensor in model.graph.initializer if len(tensor.dims) == 1 and tensor.dims[0] > 1}
+    readers = Counter(name for node in model.graph.node for name in node.input)
+    outputs = {node.output[0] for node in products if readers[node.output[0]] == 1}
+    return {
+        node.input[1]: node
+        for node in model.graph.node
+        if node.op_type == "Add" and node.input[0] in vectors and node.input[1] in outputs
+    }
 
 
 def _observe(
@@ -70,15 +87,16 @@ class _Rewriter:
         self.constants: list[onnx.TensorProto] = []
         self._inputs: dict[str, tuple[str, str, str, Floats]] = {}
 
-    def product(self, node: onnx.NodeProto, weight: Floats, seen: Range) -> None:
+    def product(self, node: onnx.NodeProto, weight: Floats, seen: Range, biasing: onnx.NodeProto | None) -> None:
         if node.input[0] not in self._inputs:
             self._inputs[node.input[0]] = self._quantised_input(node.input[0], seen)
         values, scale, zero, shrink = self._inputs[node.input[0]]
         levels, steps = _round(weight / shrink[:, None], axis=0, levels=WEIGHT_LEVELS)
         inputs = [values, self._constant(levels), scale, self._constant(steps[0]), zero]
-        self.nodes.append(
-            helper.make_node("MatMulIntegerToFloat", inputs, node.output, domain="com.microsoft")
-        )
+        if biasing:  # the product adds it on the way out, which saves a pass over the result
+            inputs += ["", biasing.input[0]]
+        outputs = (biasing or node).output
+        self.nodes.append(helper.make_node("MatMulIntegerToFloat", inputs, outputs, domain="com.microsoft"))
 
     def embedding(self, node: onnx.NodeProto, table: Floats) -> None:
         levels, steps = _round(table, axis=1, levels=127)

@@ -1,0 +1,109 @@
+"""Multi-label depression, anxiety and suicide-related talk, which DEENT's paper leaves for future work.
+
+A model labels Reddit posts, a small model learns from those labels, and both are checked against the forum
+that each post came from. MultiWD then checks the same training against people's labels.
+
+    python examples/multi_label.py DATA OUT
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import polars as pl
+from matplotlib.figure import Figure
+from sklearn.metrics import roc_auc_score
+
+import distress
+from distress.cli import app
+from distress.papers import datasets
+from distress.reports.style import new_figure, save_figure, styled
+
+FORUMS = {"depression": "depression", "anxiety": "Anxiety", "suicide": "SuicideWatch"}
+EVERYDAY = ["AskCulinary", "cycling", "HomeImprovement", "jobs", "LetsTalkMusic", "solotravel", "tifu"]
+DIMENSIONS = ["Spiritual", "Physical", "Intellectual", "Social", "Vocational", "Emotional"]
+SMALL_MODEL = [
+    "--encoder",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "--learning-rate",
+    "1e-4",
+    "--epochs",
+    "2",
+]
+
+
+def run(*arguments: object) -> None:
+    """The `distress` command."""
+    app(list(map(str, arguments)), standalone_mode=False)
+
+
+def label_columns(names: list[str]) -> list[str]:
+    return [word for name in names for word in ("--label-column", name)]
+
+
+def reddit_posts(data: Path) -> pl.DataFrame:
+    """280 posts of up to 150 words from each of the three forums, and 280 from everyday ones."""
+    posts = datasets.reddit(data).filter(
+        pl.col("subreddit").is_in([*FORUMS.values(), *EVERYDAY]),
+        pl.col("selftext").str.count_matches(r"\S+") <= 150,
+    )
+    posts = posts.select(
+        "id",
+        forum=pl.col("subreddit").replace(EVERYDAY, "everyday"),
+        text=pl.concat_str("title", "selftext", separator="\n\n"),
+    )
+    return posts.sample(fraction=1, shuffle=True, seed=0).filter(pl.int_range(pl.len()).over("forum") < 280)
+
+
+@styled()
+def flagged_by_forum(tables: dict[str, pl.DataFrame]) -> Figure:
+    figure, forums = new_figure(9, 3), [*FORUMS.values(), "everyday"]
+    for axes, (title, table) in zip(figure.subplots(1, 2, sharey=True), tables.items(), strict=True):
+        for place, label in enumerate(FORUMS):
+            shares = [100 * table.filter(forum=forum)[f"{label}_flag"].mean() for forum in forums]
+            axes.bar(
+                [column + 0.27 * (place - 1) for column in range(len(forums))], shares, 0.25, label=label
+            )
+        axes.set_xticks(range(len(forums)), [*(f"r/{forum}" for forum in FORUMS.values()), "Everyday"])
+        axes.set(title=f"{title}: % of posts flagged", ylim=(0, 100))
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def forum_auc(table: pl.DataFrame, label: str, others: list[str]) -> float:
+    """How well a label's score tells its own forum's posts from those of `others`."""
+    rows = table.filter(pl.col("forum").is_in([FORUMS[label], *others])).drop_nulls(label)
+    return roc_auc_score(rows["forum"] == FORUMS[label], rows[label])
+
+
+def main(data: Path, out: Path) -> None:
+    out.mkdir(parents=True)
+    reddit_posts(data).write_parquet(out / "posts.parquet")
+    wording = ["--labels", *FORUMS, "--multi", "--hypothesis", "This post is about {}."]
+    run("label", out / "posts.parquet", "-o", out / "labelled.parquet", *wording)
+    labelled = pl.read_parquet(out / "labelled.parquet")
+    held_out, flags = labelled.head(360), {f"{label}_flag": label for label in FORUMS}
+    labelled.slice(360).select("text", *flags).rename(flags).write_parquet(out / "train.parquet")
+    run("train", out / "train.parquet", "-o", out / "model", *label_columns(list(FORUMS)), *SMALL_MODEL)
+    scores = distress.load(out / "model").score(held_out["text"])
+    tables = {"The labeller": held_out, "The trained model": held_out[["forum"]].hstack(scores)}
+    save_figure(flagged_by_forum(tables), out / "multi-label.png", "png")
+
+    train, test = (data / "multiwd" / f"{split}_data.csv" for split in ("train", "test"))
+    recipes = {"fine-tune": SMALL_MODEL, "logistic-regression": []}
+    for recipe, options in recipes.items():
+        run("train", train, "-o", out / recipe, "--recipe", recipe, *label_columns(DIMENSIONS), *options)
+    models = [word for recipe in recipes for word in ("--model", out / recipe)]
+    run("evaluate", test, *models, *label_columns(DIMENSIONS), "-o", out / "multiwd.json")
+
+    for title, table in tables.items():
+        for label in FORUMS:
+            easy, hard = (forum_auc(table, label, others) for others in (["everyday"], [*FORUMS.values()]))
+            print(f"{title}, {label}: AUC {easy:.3f} against everyday forums, {hard:.3f} against the others")
+    for model in json.loads((out / "multiwd.json").read_text(encoding="utf-8"))["models"]:
+        figures = {name: figure["value"] for name, figure in model["metrics"].items()}
+        print(f"MultiWD, {model['name']}: macro F1 {figures['f1']:.3f}, macro AUC {figures['auc']:.3f}")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

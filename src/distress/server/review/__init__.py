@@ -1,0 +1,1 @@
+"""The queue that a moderator works through, and the store behind it."""

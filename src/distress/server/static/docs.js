@@ -1,0 +1,2 @@
+// The validator is another host.
+SwaggerUIBundle({ url: "/openapi.json", dom_id: "#docs", validatorUrl: null });
