@@ -14,9 +14,7 @@ from distress.papers.deent.design import MEASURES, QUICK_ENCODER, ROWS, Limit, P
 from distress.papers.deent.results import Results
 
 RESULTS = Path(__file__).parents[1] / "results" / "deent" / "paper"
-PLAN = Plan(
-    20_000, pretrained=Limit(5000, 2), sweep_from_scratch=Limit(5000, 4), sweep_pretrained=Limit(1500, 1)
-)
+PLAN = Plan(20_000, pretrained=Limit(5000, 2), sweep_from_scratch=Limit(5000, 4), sweep_pretrained=Limit(1500, 1))
 
 
 def main() -> None:

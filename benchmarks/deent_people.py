@@ -40,11 +40,7 @@ def depseverity(data: Path, split: str) -> pl.DataFrame:
 
 
 def ltedi(data: Path, split: str) -> pl.DataFrame:
-    posts = (
-        datasets.depsign(data, "dev")
-        if split == "train"
-        else datasets.depsign(data, split).sample(800, seed=0)
-    )
+    posts = datasets.depsign(data, "dev") if split == "train" else datasets.depsign(data, split).sample(800, seed=0)
     return posts.select("id", "text", depressed=pl.col("label") != "not depression")
 
 
@@ -53,10 +49,7 @@ def evaluate(table: pl.DataFrame, *options: str) -> list[dict]:
     with TemporaryDirectory() as folder:
         posts, output = Path(folder, "posts.parquet"), Path(folder, "metrics.json")
         table.write_parquet(posts)
-        app(
-            ["evaluate", str(posts), "--label-column", "depressed", "-o", str(output), *options],
-            standalone_mode=False,
-        )
+        app(["evaluate", str(posts), "--label-column", "depressed", "-o", str(output), *options], standalone_mode=False)
         return [model["metrics"] for model in json.loads(output.read_text(encoding="utf-8"))["models"]]
 
 
@@ -102,23 +95,18 @@ def main() -> None:
             load, name = partial(source, data), source.__name__
             found = {
                 f"The labeller, {form}": runner.result(
-                    f"{name}-{form.replace(',', '').replace(' ', '-')}",
-                    partial(measure_labeller, load, prepare),
+                    f"{name}-{form.replace(',', '').replace(' ', '-')}", partial(measure_labeller, load, prepare)
                 )["metrics"]
                 for form, prepare in FORMS.items()
             }
             found |= runner.result(f"{name}-models", partial(measure_models, load))
             for title, figures in found.items():
-                rows.setdefault(title, []).extend(
-                    str(Estimate(**figures[key])) for key in ("auc", "balanced_accuracy")
-                )
+                rows.setdefault(title, []).extend(str(Estimate(**figures[key])) for key in ("auc", "balanced_accuracy"))
             for kind, auc in runner.result(f"{name}-regression", partial(measure_regression, load)).items():
                 rows.setdefault(f"Logistic regression on people's labels, stop words {kind}", []).extend(
                     [f"{auc:.3f}", ""]
                 )
-    print(
-        "| | DepSeverity: AUC | Balanced accuracy | LT-EDI: AUC | Balanced accuracy |\n|---|--:|--:|--:|--:|"
-    )
+    print("| | DepSeverity: AUC | Balanced accuracy | LT-EDI: AUC | Balanced accuracy |\n|---|--:|--:|--:|--:|")
     for title, cells in rows.items():
         print(f"| {title} | {' | '.join(cells)} |")
     print(f"\nNeutral comments called depressive: {neutral['depressive']} of {neutral['scored']:,}")

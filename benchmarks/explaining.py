@@ -36,9 +36,7 @@ def print_faithfulness(options: argparse.Namespace) -> None:
     model = distress.load(options.model)
     rows, captions = [], []
     for name, texts in posts_to_explain(options.data, options.split).items():
-        result = faithfulness(
-            model, texts, methods=options.methods, posts=options.posts, slow_posts=options.slow_posts
-        )
+        result = faithfulness(model, texts, methods=options.methods, posts=options.posts, slow_posts=options.slow_posts)
         captions += result.notes
         for comparison, table in zip(result.comparisons, faithfulness_tables(name, result), strict=True):
             rows += [
@@ -66,18 +64,13 @@ def print_speed(options: argparse.Namespace) -> None:
             texts.to_frame("text").write_parquet(source)
             row = {"Posts": f"{name}, {len(texts):,}"}
             for interface, timed in (("Python", time_in_python), ("Command", time_of_command)):
-                rounds = [
-                    [timed(source, options.model, explain) for explain in (False, True)]
-                    for _ in range(ROUNDS)
-                ]
+                rounds = [[timed(source, options.model, explain) for explain in (False, True)] for _ in range(ROUNDS)]
                 plain, explained = map(min, zip(*rounds, strict=True))
                 row[f"{interface}: seconds"] = f"{plain:.2f}"
                 row[f"{interface}: with evidence"] = f"{explained:.2f} ({explained / plain:.2f}x)"
             model = distress.load(options.model)
             scores = model.score(texts)
-            row["Same scores"] = (
-                "yes" if scores.equals(model.score(texts, explain=True)[scores.columns]) else "no"
-            )
+            row["Same scores"] = "yes" if scores.equals(model.score(texts, explain=True)[scores.columns]) else "no"
             rows.append(row)
     print_markdown(rows)
 

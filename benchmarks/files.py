@@ -61,10 +61,7 @@ def memory(tweets: Path, dump: Path, scratch: Path) -> Rows:
     yield "Peak memory, 9,000 tweets", peak_memory("score", tenth, "-o", output)
     start = time.perf_counter()
     yield "Peak memory, 90,000 tweets", peak_memory("score", tweets, "-o", output)
-    yield (
-        "The same run, CSV to Parquet, whole process",
-        f"{90_000 / (time.perf_counter() - start):,.0f} a second",
-    )
+    yield ("The same run, CSV to Parquet, whole process", f"{90_000 / (time.perf_counter() - start):,.0f} a second")
     sampled = peak_memory("score", dump, "--sample", 0.05, "-o", output)
     yield "Peak memory, the Reddit dump read whole and 5% scored", sampled
 
@@ -92,17 +89,12 @@ def speed(dump: Path, scratch: Path, posts: int, with_ray: bool) -> Rows:
         with ray_scoring_task(model) as task:
             task.compute(texts[:2_000])  # Starts the workers.
             on_ray = len(texts) / seconds(lambda: run_to_file(open_posts(part), task, output))
-        yield (
-            "The same on a local Ray, once started",
-            f"{on_ray:,.0f} a second ({on_ray / local:.0%} of local)",
-        )
+        yield ("The same on a local Ray, once started", f"{on_ray:,.0f} a second ({on_ray / local:.0%} of local)")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--data", type=Path, default=Path("../shared/data"), help="holds covidsenti/ and reddit/"
-    )
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds covidsenti/ and reddit/")
     parser.add_argument("--posts", type=int, default=12_000, help="Reddit posts to time")
     parser.add_argument("--only", choices=("start-up", "memory", "speed"))
     parser.add_argument("--no-ray", action="store_true")

@@ -40,8 +40,7 @@ def sample(data: Path) -> pl.DataFrame:
         "neutral": (comments.filter(emotions=datasets.GOEMOTIONS_NEUTRAL), 200),
     }
     return pl.concat(
-        rows.sample(size, seed=0).select("text", group=pl.lit(group))
-        for group, (rows, size) in groups.items()
+        rows.sample(size, seed=0).select("text", group=pl.lit(group)) for group, (rows, size) in groups.items()
     )
 
 
@@ -60,9 +59,7 @@ def measure_cut(data: Path, run) -> dict:
     """The default labeller's scores on DepSeverity's training texts, and on 2,000 neutral comments."""
     posts = datasets.with_depseverity(data, datasets.dreaddit(data, "train")).drop_nulls("severity")
     posts = posts.filter(~pl.col("text").is_in(datasets.dreaddit(data, "test")["text"].to_list()))
-    neutral = (
-        datasets.goemotions(data, "train").filter(emotions=datasets.GOEMOTIONS_NEUTRAL).sample(2000, seed=0)
-    )
+    neutral = datasets.goemotions(data, "train").filter(emotions=datasets.GOEMOTIONS_NEUTRAL).sample(2000, seed=0)
     model, scheme = EntailmentModel(DEFAULT_LABELLER), choose_scheme()
     post_scores, neutral_scores = (
         scheme.scores(model.logits(rows["text"].to_list(), scheme.hypotheses))[:, 0].round(4).tolist()

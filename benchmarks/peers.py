@@ -73,12 +73,7 @@ def minilm_graph() -> Path:
     axes = {name: {0: "posts", 1: "tokens"} for name in ("ids", "mask")}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            Classifier().eval(),
-            (example, example),
-            exported,
-            input_names=list(axes),
-            dynamic_axes=axes,
-            dynamo=False,
+            Classifier().eval(), (example, example), exported, input_names=list(axes), dynamic_axes=axes, dynamo=False
         )
     quantize_dynamic(onnx.load_from_string(exported.getvalue()), path)
     return path
@@ -97,8 +92,4 @@ def tf_idf(texts: list[str], labels: list[int]) -> Scoring:
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
 
-    return (
-        make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression())
-        .fit(texts, labels)
-        .predict_proba
-    )
+    return make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression()).fit(texts, labels).predict_proba

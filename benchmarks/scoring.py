@@ -68,16 +68,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     data = parser.parse_args().data
     dreaddit, reddit = datasets.dreaddit(data, "train"), datasets.reddit(data)
-    sources = (
-        datasets.covidsenti(data)["text"],
-        dreaddit["text"],
-        reddit["title"] + "\n\n" + reddit["selftext"],
-    )
+    sources = (datasets.covidsenti(data)["text"], dreaddit["text"], reddit["title"] + "\n\n" + reddit["selftext"])
     rounds = {
-        name: [
-            part.to_list()
-            for part in texts.sample(count * ROUNDS, seed=0, shuffle=True).reshape((ROUNDS, count))
-        ]
+        name: [part.to_list() for part in texts.sample(count * ROUNDS, seed=0, shuffle=True).reshape((ROUNDS, count))]
         for (name, count), texts in zip(POSTS.items(), sources, strict=True)
     }
     training = dreaddit["text"].to_list(), dreaddit["label"].to_list()

@@ -28,9 +28,7 @@ def our_epoch(train: Posts) -> float:
     """The second epoch, with both regularisers: the first also compiles the kernels."""
     moments = []
     recipe = replace(DR_TRANSFORMER, schedule=replace(DR_TRANSFORMER.schedule, epochs=2))
-    recipe.fit(
-        train, train.take(np.arange(2)), Run(update=lambda step, share: moments.append(time.perf_counter()))
-    )
+    recipe.fit(train, train.take(np.arange(2)), Run(update=lambda step, share: moments.append(time.perf_counter())))
     return moments[-1] - moments[len(moments) // 2 - 1]
 
 

@@ -137,9 +137,9 @@ def write_scores(folder: Path, rows: int) -> None:
             scores = {name: random.beta(0.5, 2, step).round(6) for name in ("stress", "depression")}
             frame = pl.DataFrame(scores).select(
                 id=pl.int_range(start, start + step).cast(pl.String),
-                created_at=pl.from_epoch(
-                    pl.Series(random.integers(1577836800, 1640995200, step))
-                ).dt.replace_time_zone("UTC"),
+                created_at=pl.from_epoch(pl.Series(random.integers(1577836800, 1640995200, step))).dt.replace_time_zone(
+                    "UTC"
+                ),
                 community="forum" + pl.lit(pl.Series(random.integers(100, size=step))).cast(pl.String),
                 kind=pl.lit("comment"),
                 text=pl.lit("A made-up post that is about as long as a short comment, number ")

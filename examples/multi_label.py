@@ -22,14 +22,7 @@ from distress.reports.style import new_figure, save_figure, styled
 FORUMS = {"depression": "depression", "anxiety": "Anxiety", "suicide": "SuicideWatch"}
 EVERYDAY = ["AskCulinary", "cycling", "HomeImprovement", "jobs", "LetsTalkMusic", "solotravel", "tifu"]
 DIMENSIONS = ["Spiritual", "Physical", "Intellectual", "Social", "Vocational", "Emotional"]
-SMALL_MODEL = [
-    "--encoder",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "--learning-rate",
-    "1e-4",
-    "--epochs",
-    "2",
-]
+SMALL_MODEL = ["--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--learning-rate", "1e-4", "--epochs", "2"]
 
 
 def run(*arguments: object) -> None:
@@ -44,8 +37,7 @@ def label_columns(names: list[str]) -> list[str]:
 def reddit_posts(data: Path) -> pl.DataFrame:
     """280 posts of up to 150 words from each of the three forums, and 280 from everyday ones."""
     posts = datasets.reddit(data).filter(
-        pl.col("subreddit").is_in([*FORUMS.values(), *EVERYDAY]),
-        pl.col("selftext").str.count_matches(r"\S+") <= 150,
+        pl.col("subreddit").is_in([*FORUMS.values(), *EVERYDAY]), pl.col("selftext").str.count_matches(r"\S+") <= 150
     )
     posts = posts.select(
         "id",
@@ -61,9 +53,7 @@ def flagged_by_forum(tables: dict[str, pl.DataFrame]) -> Figure:
     for axes, (title, table) in zip(figure.subplots(1, 2, sharey=True), tables.items(), strict=True):
         for place, label in enumerate(FORUMS):
             shares = [100 * table.filter(forum=forum)[f"{label}_flag"].mean() for forum in forums]
-            axes.bar(
-                [column + 0.27 * (place - 1) for column in range(len(forums))], shares, 0.25, label=label
-            )
+            axes.bar([column + 0.27 * (place - 1) for column in range(len(forums))], shares, 0.25, label=label)
         axes.set_xticks(range(len(forums)), [*(f"r/{forum}" for forum in FORUMS.values()), "Everyday"])
         axes.set(title=f"{title}: % of posts flagged", ylim=(0, 100))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)

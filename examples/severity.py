@@ -18,18 +18,8 @@ from distress.papers import datasets
 from distress.reports.classification import confusion_figure
 from distress.reports.style import save_figure
 
-LEVELS = {
-    "depseverity": ["minimum", "mild", "moderate", "severe"],
-    "lt-edi": ["not depression", "moderate", "severe"],
-}
-SMALL_MODEL = [
-    "--encoder",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "--learning-rate",
-    "1e-4",
-    "--epochs",
-    "2",
-]
+LEVELS = {"depseverity": ["minimum", "mild", "moderate", "severe"], "lt-edi": ["not depression", "moderate", "severe"]}
+SMALL_MODEL = ["--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--learning-rate", "1e-4", "--epochs", "2"]
 # Each recipe's options, and the most rows that it is given, so that the example runs in minutes on a CPU.
 RECIPES = {"svm": ([], None), "dr-mended": (SMALL_MODEL, 1500)}
 
@@ -39,14 +29,10 @@ def splits(data: Path, name: str) -> list[pl.DataFrame]:
     if name == "lt-edi":
         parts = [datasets.depsign(data, split).rename({"label": "severity"}) for split in ("dev", "test")]
     else:
-        parts = [
-            datasets.with_depseverity(data, datasets.dreaddit(data, split)) for split in ("train", "test")
-        ]
+        parts = [datasets.with_depseverity(data, datasets.dreaddit(data, split)) for split in ("train", "test")]
     train, test = (part.select("text", "severity").drop_nulls() for part in parts)
     return [
-        train.join(test, on="text", how="anti", maintain_order="left").sample(
-            fraction=1, shuffle=True, seed=0
-        ),
+        train.join(test, on="text", how="anti", maintain_order="left").sample(fraction=1, shuffle=True, seed=0),
         test,
     ]
 
@@ -67,9 +53,7 @@ def main(data: Path, out: Path) -> None:
             predictions = Predictions.of(truth, scored[levels].to_numpy(), exclusive=True)
             matrices[recipe] = confusion_matrix(truth.argmax(1), predictions.flags.argmax(1))
             figures = metrics_with_intervals(predictions, resamples=1000)
-            lines.append(
-                f"{name}, {recipe}, {len(train[:most])} rows: macro F1 {figures['f1']}, AUC {figures['auc']}"
-            )
+            lines.append(f"{name}, {recipe}, {len(train[:most])} rows: macro F1 {figures['f1']}, AUC {figures['auc']}")
         save_figure(confusion_figure(matrices, levels), out / f"severity-{name}.png", "png")
     print(*lines, sep="\n")
 

@@ -67,8 +67,7 @@ def test_soft_and_missing_labels():
 
 
 @pytest.mark.parametrize(
-    "cells",
-    [["1", "2", "1,2"], ["a", "b", "a; b"], [["a"], ["b"], ["b", "a"]], ['["a"]', '["b"]', '["a","b"]']],
+    "cells", [["1", "2", "1,2"], ["a", "b", "a; b"], [["a"], ["b"], ["b", "a"]], ['["a"]', '["b"]', '["a","b"]']]
 )
 def test_a_cell_may_hold_several_classes(cells):
     labels = encode_labels({"tags": cells})
@@ -105,9 +104,7 @@ def test_unusable_labels_say_why(columns, options, message):
     ],
 )
 def test_the_label_columns_are_found(columns, names):
-    table = pl.DataFrame(
-        {"id": [1, 2, 3, 4], "text": list("abcd")} | {name: [0, 1, 0, 1] for name in columns}
-    )
+    table = pl.DataFrame({"id": [1, 2, 3, 4], "text": list("abcd")} | {name: [0, 1, 0, 1] for name in columns})
     assert labels_in(table).names == names
 
 

@@ -44,9 +44,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_wheel_holds_every_file_and_scores_outside_the_checkout(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         packed = set(wheel.namelist())
@@ -54,7 +52,5 @@ def test_the_wheel_holds_every_file_and_scores_outside_the_checkout(tmp_path):
     assert {path.relative_to(SOURCE.parent).as_posix() for path in files} <= packed
     script = "import distress; print(distress.load().folder, distress.score(['I am worried'])['status'][0])"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True)
     assert printed.strip() == f"{tmp_path / 'site' / 'distress' / 'scoring' / 'bundled'} ok"

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 
 MODULES = {
-    "train": ("torch", "transformers", "onnx", "sklearn", "imblearn", "pooch"),
-    "serve": ("fastapi", "uvicorn", "prometheus_client"),
+    "train": ("torch", "transformers", "onnx", "sklearn", "imblearn", "pooch", "xgboost"),
+    "serve": ("fastapi", "fastapi_offline", "uvicorn", "prometheus_client"),
     "ray": ("ray",),
     "explain": ("captum", "shap"),
 }

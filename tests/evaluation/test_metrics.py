@@ -63,10 +63,7 @@ def test_multi_label_metrics_skip_only_the_missing_cells():
     truth, scores = noisy(1, (200, 2))
     targets = truth.astype(float)
     targets[:50, 1] = np.nan
-    aucs = (
-        reference.roc_auc_score(truth[:, 0], scores[:, 0]),
-        reference.roc_auc_score(truth[50:, 1], scores[50:, 1]),
-    )
+    aucs = (reference.roc_auc_score(truth[:, 0], scores[:, 0]), reference.roc_auc_score(truth[50:, 1], scores[50:, 1]))
     assert metrics(Predictions.of(targets, scores))["auc"] == pytest.approx(np.mean(aucs))
 
 

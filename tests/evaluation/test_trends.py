@@ -119,9 +119,7 @@ def test_without_authors_the_interval_is_wilsons(run):
     save(frame, "s.parquet")
     result = run("trends s.parquet --every quarter")
     expected = proportion_confint(frame["stress_flag"].sum(), frame.height, method="wilson")
-    assert table(result)["share_flagged_low", "share_flagged_high"].row(0) == pytest.approx(
-        expected, abs=1e-4
-    )
+    assert table(result)["share_flagged_low", "share_flagged_high"].row(0) == pytest.approx(expected, abs=1e-4)
     assert "treat posts as independent" in result.stderr
 
 
@@ -142,14 +140,10 @@ def test_a_change_agrees_with_a_regression_clustered_by_author(run):
     save(frame, "s.parquet")
     found = table(run("trends s.parquet --compare 2020-02-15"))
     after = (frame["created_at"].dt.date() >= date(2020, 2, 15)).to_numpy()
-    fit = sm.OLS(flags * 1.0, sm.add_constant(after * 1.0)).fit(
-        cov_type="cluster", cov_kwds={"groups": author}
-    )
+    fit = sm.OLS(flags * 1.0, sm.add_constant(after * 1.0)).fit(cov_type="cluster", cov_kwds={"groups": author})
     assert found["period"].to_list() == ["before", "after", "change"]
     assert found["share_flagged"][2] == pytest.approx(fit.params[1], abs=1e-6)
-    assert found["share_flagged_low", "share_flagged_high"].row(2) == pytest.approx(
-        fit.conf_int()[1], abs=1e-3
-    )
+    assert found["share_flagged_low", "share_flagged_high"].row(2) == pytest.approx(fit.conf_int()[1], abs=1e-3)
 
 
 def test_small_groups_keep_their_row_without_figures(run):
@@ -222,9 +216,7 @@ def test_a_half_filled_sheet_survives_excel(run, scores):
     resorted = read_table("sheet.xlsx").sort("stress_label").with_columns(comment=pl.lit("seen"))
     with open("excel.csv", "w", encoding="cp1252", newline="") as file:  # noqa: PTH123
         file.write(resorted.write_csv(separator=";", line_terminator="\r\n"))
-    assert_frame_equal(
-        table(run("trends s.parquet --validated excel.csv")), pl.read_csv(io.StringIO(expected))
-    )
+    assert_frame_equal(table(run("trends s.parquet --validated excel.csv")), pl.read_csv(io.StringIO(expected)))
 
 
 @pytest.mark.parametrize(
@@ -265,11 +257,7 @@ def test_a_sheet_is_tied_to_its_scores_and_never_overwritten(run, scores):
     [
         (lambda s: s.drop("created_at"), "trends s.csv", "no date column"),
         (lambda s: s.with_columns(created_at=None), "trends s.csv", "no post has a date"),
-        (
-            lambda s: s.with_columns(created_at=pl.lit("03/04/2020")),
-            "trends s.csv",
-            "day first or month first",
-        ),
+        (lambda s: s.with_columns(created_at=pl.lit("03/04/2020")), "trends s.csv", "day first or month first"),
         (lambda s: s.drop("stress_flag"), "trends s.csv", "has no scores"),
         (lambda s: s.clear(), "trends s.csv", "no scored post"),
         (lambda s: s.with_columns(stress=50), "trends s.csv", "between 0 and 1"),

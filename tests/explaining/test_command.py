@@ -14,22 +14,8 @@ from distress.posts import InputError
 from distress.reports import explanation as pages
 
 HOSTILE = [
-    *(
-        "<script>document.title='hit'</script>",
-        "<img src=x onerror=\"document.title='hit'\">",
-        "</p></article>",
-    ),
-    *(
-        "{{ 7 * 7 }}",
-        "[bold red]",
-        "&lt;b&gt;",
-        "<!--",
-        "\x1b]0;hit\x07",
-        "\x1b[2J",
-        "\x9b2J",
-        "\u202e",
-        "anxious",
-    ),
+    *("<script>document.title='hit'</script>", "<img src=x onerror=\"document.title='hit'\">", "</p></article>"),
+    *("{{ 7 * 7 }}", "[bold red]", "&lt;b&gt;", "<!--", "\x1b]0;hit\x07", "\x1b[2J", "\x9b2J", "\u202e", "anxious"),
 ]
 hostile_posts = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=4), max_size=6).map(
     lambda parts: "I am not the " * 4 + " ".join(parts)
@@ -147,9 +133,7 @@ def test_thousands_of_posts_show_a_few_at_a_time(page_of):
 
 def test_a_full_page_keeps_the_highest_and_counts_all(page_of, monkeypatch):
     monkeypatch.setattr(pages, "MOST_POSTS", 2)
-    page = page_of(
-        ["I am anxious", None, "I am terrified", "I am happy", "I am empty"], java_script_enabled=False
-    )
+    page = page_of(["I am anxious", None, "I am terrified", "I am happy", "I am empty"], java_script_enabled=False)
     assert [each.get_attribute("data-number") for each in page.locator("article:visible").all()] == ["3", "5"]
     assert "leaves out 3 more" in page.inner_text(".note")
     assert "stress: 2 flagged" in page.inner_text("main")
@@ -167,8 +151,7 @@ def test_a_file_is_printed_in_order_with_its_ids_and_reasons(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [((), "Give either"), (("--text", "hello", "-o", "page.csv"), "must end in .html")],
+    ("arguments", "cause"), [((), "Give either"), (("--text", "hello", "-o", "page.csv"), "must end in .html")]
 )
 def test_wrong_arguments_are_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):

@@ -39,11 +39,7 @@ def test_an_unflagged_post_loses_the_words_against_the_flag(summing):
 def test_slow_methods_meet_the_others_on_the_same_posts(summing):
     shares = []
     result = faithfulness(
-        summing(),
-        [FLAGGED, CALM] * 30,
-        posts=40,
-        slow_posts=4,
-        progress=lambda count, share: shares.append(share),
+        summing(), [FLAGGED, CALM] * 30, posts=40, slow_posts=4, progress=lambda count, share: shares.append(share)
     )
     many, few = result.comparisons
     assert (many.posts, list(figures(many))) == (40, ["readout", "occlusion", "random"])
@@ -61,10 +57,7 @@ def test_slow_methods_meet_the_others_on_the_same_posts(summing):
 
 def test_a_seed_repeats_the_figures(summing):
     texts = [FLAGGED + " and more" * count for count in range(20)]
-    runs = [
-        faithfulness(summing(("stress",)), texts, methods=["readout"], posts=8, seed=seed)
-        for seed in (1, 1, 2)
-    ]
+    runs = [faithfulness(summing(("stress",)), texts, methods=["readout"], posts=8, seed=seed) for seed in (1, 1, 2)]
     assert runs[0].comparisons == runs[1].comparisons != runs[2].comparisons
 
 

@@ -46,9 +46,7 @@ def test_a_post_of_one_word(summing, method):
 
 @pytest.mark.parametrize("method", ["lime", "shap"])
 def test_sampling_gives_the_same_weights_each_time(model, method):
-    assert model.explain("I can't sleep at all", method=method) == model.explain(
-        "I can't sleep at all", method=method
-    )
+    assert model.explain("I can't sleep at all", method=method) == model.explain("I can't sleep at all", method=method)
 
 
 def test_occlusion_is_the_effect_of_deleting_the_word_from_the_text(model):
@@ -67,9 +65,7 @@ def test_occlusion_pools_windows_as_scoring_does(summing):
 def test_occlusion_reads_tokens_in_proportion_to_length(summing, monkeypatch):
     model, read = summing(), []
     run = model.engine.run
-    monkeypatch.setattr(
-        model.engine, "run", lambda windows, *rest: read.extend(windows) or run(windows, *rest)
-    )
+    monkeypatch.setattr(model.engine, "run", lambda windows, *rest: read.extend(windows) or run(windows, *rest))
     totals = []
     for repeats in (20, 200):
         read.clear()
@@ -92,9 +88,7 @@ def test_a_class_is_weighed_against_its_rivals(summing, method, tolerance):
     model = summing(("fear", "gloom", "joy"), exclusive=True, scale=0.1)
     fall = log_odds(model, "I am anxious and happy") - log_odds(model, "I am and happy")
     explanation = model.explain("I am anxious and happy", method=method)
-    assert [weights(explanation, name)["anxious"] for name in model.names] == pytest.approx(
-        fall, abs=tolerance
-    )
+    assert [weights(explanation, name)["anxious"] for name in model.names] == pytest.approx(fall, abs=tolerance)
 
 
 def test_attention_is_a_share_of_the_whole_post(model):
@@ -109,9 +103,7 @@ def test_a_model_without_a_readout_uses_occlusion(summing):
     assert plain.score([None, POST], explain=True).equals(summing().score([None, POST], explain=True))
 
 
-@pytest.mark.parametrize(
-    ("method", "cause"), [("attention", "has no attention"), ("magic", "no method 'magic'")]
-)
+@pytest.mark.parametrize(("method", "cause"), [("attention", "has no attention"), ("magic", "no method 'magic'")])
 def test_an_unsuitable_method_names_the_others(summing, method, cause):
     with pytest.raises(ModelError, match=f"{cause}. Choose among: readout, occlusion, lime, shap"):
         summing().explain(POST, method=method)
@@ -120,10 +112,7 @@ def test_an_unsuitable_method_names_the_others(summing, method, cause):
 def test_drivers_count_flagged_posts_across_blocks(summing):
     model = summing()
     drivers = Drivers(model.names)
-    for texts in (
-        ["I am Anxious and anxious", "I am anxious but happy", None],
-        ["anxious, terrified, happy"],
-    ):
+    for texts in (["I am Anxious and anxious", "I am anxious but happy", None], ["anxious, terrified, happy"]):
         drivers.add(next(weigh(model, texts)))
     assert drivers.flagged == {"stress": 2, "depression": 1}
     assert drivers.strongest("stress") == [Driver("anxious", 2, 3.0), Driver("terrified", 1, 3.0)]

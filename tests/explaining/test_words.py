@@ -8,43 +8,9 @@ from hypothesis import strategies as st
 from distress.scoring.pieces import pieces_of, placed_chunks_of
 
 AWKWARD = [
-    *(
-        "I am",
-        "the",
-        "anxious",
-        "can’t",
-        "sooooo",
-        "**happy**",
-        "&amp;amp;",
-        "caf&eacute;",
-        "&#x200B;",
-        "&nbsp;",
-    ),
-    *(
-        "[a link](https://example.com/a)",
-        "@name",
-        "<b>",
-        "😭",
-        "😭" * 70,
-        "👨‍👩‍👧",
-        "🇳🇿",
-        ":(",
-        "e\u0301",
-        "𝐬𝐚𝐝",
-    ),
-    *(
-        " ",
-        "\r\n",
-        "\u00a0",
-        "\u3000",
-        "\x1c",
-        "\x00",
-        "\ud83d",
-        "\x1b[31m",
-        "\u202e",
-        "x" * 90,
-        "and so on. " * 30,
-    ),
+    *("I am", "the", "anxious", "can’t", "sooooo", "**happy**", "&amp;amp;", "caf&eacute;", "&#x200B;", "&nbsp;"),
+    *("[a link](https://example.com/a)", "@name", "<b>", "😭", "😭" * 70, "👨‍👩‍👧", "🇳🇿", ":(", "e\u0301", "𝐬𝐚𝐝"),
+    *(" ", "\r\n", "\u00a0", "\u3000", "\x1c", "\x00", "\ud83d", "\x1b[31m", "\u202e", "x" * 90, "and so on. " * 30),
 ]
 posts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=6), max_size=14).map(" ".join) | st.text()
 
@@ -61,8 +27,7 @@ def test_a_block_places_words_as_reading_each_chunk_does(model, texts):
         for post, text in enumerate(texts)
         for offset, chunk in placed_chunks_of(text)
         for piece in pieces_of(chunk)
-        if piece.is_word
-        and (tokens := preparer.tokenizer.encode(piece.reading, add_special_tokens=False).ids)
+        if piece.is_word and (tokens := preparer.tokenizer.encode(piece.reading, add_special_tokens=False).ids)
     ]
     ids = [token for text in texts for token in preparer.ids(text)]
     found = zip(*preparer.words(*texts), strict=True)

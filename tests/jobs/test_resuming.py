@@ -37,9 +37,7 @@ def test_a_resumed_run_equals_an_unbroken_one(suffix, dump, tmp_path):
     assert b"awake" not in checkpoint.read_bytes()
 
     seen = []
-    counting = replace(
-        LENGTHS, compute=lambda texts: seen.extend(texts) or LENGTHS.compute(texts), batches_a_call=4
-    )
+    counting = replace(LENGTHS, compute=lambda texts: seen.extend(texts) or LENGTHS.compute(texts), batches_a_call=4)
     summary = run(path, output, counting)
     assert (summary.rows, summary.resumed, len(seen)) == (95, 30, 65)
     assert not checkpoint.exists()
@@ -66,9 +64,7 @@ def test_an_edit_that_keeps_the_size_is_not_mixed_in(dump, tmp_path):
     path, output = dump(95), tmp_path / "scores.parquet"
     interrupt(path, output)
     path.write_text(
-        path.read_text()
-        .replace('day 5."}\n{"id": "c6"', 'day 5..."}\n{"id":"c6"')
-        .replace('"id": "c7"', '"id":"c7"')
+        path.read_text().replace('day 5."}\n{"id": "c6"', 'day 5..."}\n{"id":"c6"').replace('"id": "c7"', '"id":"c7"')
     )
     assert run(path, output).resumed == 20
     scores = read_table(output)
@@ -116,9 +112,7 @@ def test_a_killed_run_resumes_and_leaves_nothing_behind(dump, model, tmp_path):
     assert set(tmp_path.iterdir()) == {path, output}
     scores = read_table(output)
     assert scores["id"].to_list() == [f"c{n}" for n in range(95)]
-    assert scores["stress"].to_list() == pytest.approx(
-        model.score(scores["text"])["stress"].to_list(), abs=1e-4
-    )
+    assert scores["stress"].to_list() == pytest.approx(model.score(scores["text"])["stress"].to_list(), abs=1e-4)
     assert read_record(output)["model"]["fingerprint"] == model.fingerprint
 
 

@@ -33,9 +33,7 @@ def test_a_pipe_gets_csv_and_the_summary_goes_elsewhere(model):
     table = pl.read_csv(result.stdout_bytes)
     assert table.columns == ["id", "text", *RESULTS]
     assert table["status"].to_list() == ["ok"] * 5 + ["deleted", "empty", "not_english"]
-    assert table["stress"].to_list() == pytest.approx(
-        model.score(table["text"])["stress"].to_list(), abs=1e-4
-    )
+    assert table["stress"].to_list() == pytest.approx(model.score(table["text"])["stress"].to_list(), abs=1e-4)
     assert "column 'text'" in result.stderr
     assert "8 posts in" in result.stderr
     assert f"Flagged, of 5 scored: stress {table['stress_flag'].sum()}" in result.stderr
@@ -44,19 +42,11 @@ def test_a_pipe_gets_csv_and_the_summary_goes_elsewhere(model):
 
 def test_typed_posts_each_get_a_row():
     result = score("--text", "What a day this was", "--text", "")
-    assert [(row["text"], row["status"]) for row in rows(result)] == [
-        ("What a day this was", "ok"),
-        ("", "empty"),
-    ]
+    assert [(row["text"], row["status"]) for row in rows(result)] == [("What a day this was", "ok"), ("", "empty")]
 
 
 def test_every_row_keeps_its_place_whatever_its_status():
-    lines = [
-        {"id": 1, "text": None},
-        "broken",
-        {"id": 3, "text": "word " * 40_000},
-        {"id": 4, "text": "I am fine"},
-    ]
+    lines = [{"id": 1, "text": None}, "broken", {"id": 3, "text": "word " * 40_000}, {"id": 4, "text": "I am fine"}]
     result = score("-", input="\n".join(map(json.dumps, lines)))
     expected = [("1", "empty"), ("", "unreadable"), ("3", "too_long"), ("4", "ok")]
     csv.field_size_limit(10**6)
@@ -92,9 +82,7 @@ def test_evidence_is_a_list_in_json_lines(tmp_path):
     score(EXAMPLE, "--explain", "-o", tmp_path / "out.jsonl")
     first = json.loads((tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()[0])
     assert first["stress_evidence"]
-    assert all(
-        first["text"][item["start"] : item["end"]] == item["word"] for item in first["stress_evidence"]
-    )
+    assert all(first["text"][item["start"] : item["end"]] == item["word"] for item in first["stress_evidence"])
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,7 @@ from distress.posts import InputError
 from distress.scoring.tokens import TextPreparer
 from distress.training.word_tokenizer import word_tokenizer
 
-TYPED = st.lists(st.sampled_from([*"aIb t'’.#@&;é😢\n", " not ", "Sad", "www.x", "don't"]), max_size=30).map(
-    "".join
-)
+TYPED = st.lists(st.sampled_from([*"aIb t'’.#@&;é😢\n", " not ", "Sad", "www.x", "don't"]), max_size=30).map("".join)
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,7 @@ def run(nli, tmp_path, monkeypatch):
     pl.DataFrame({"id": range(len(TEXTS)), "text": TEXTS}).write_csv("posts.csv")
 
     def run(*arguments, labeller=nli):
-        return (
-            CliRunner()
-            .invoke(app, ["label", *arguments, "--labeller", labeller], catch_exceptions=False)
-            .stderr
-        )
+        return CliRunner().invoke(app, ["label", *arguments, "--labeller", labeller], catch_exceptions=False).stderr
 
     return run
 
@@ -33,9 +29,7 @@ def test_the_output_keeps_the_text_and_says_that_a_model_labelled_it(run, nli):
     assert table.columns == ["id", "text", "depressive", "depressive_flag", "label", "status", "origin"]
     assert table["text"].to_list() == TEXTS
     assert set(table["origin"]) == {read_record("out.csv")["origin"]} == {"model-labelled"}
-    expected = [
-        "depressive" if float(score) >= 0.5 else "non-depressive" for score in table["depressive"][:-1]
-    ]
+    expected = ["depressive" if float(score) >= 0.5 else "non-depressive" for score in table["depressive"][:-1]]
     assert table["label"].to_list() == [*expected, None]
     assert nli not in str(read_record("out.csv"))
 
@@ -77,9 +71,7 @@ def test_kmeans_on_scores_that_are_all_alike_leaves_nothing_behind(run, tmp_path
 
 @pytest.mark.parametrize("retrained", [False, True])
 @pytest.mark.parametrize("options", [(), ("--kmeans",)])
-def test_an_interrupted_run_resumes_unless_the_model_has_changed(
-    run, tmp_path, monkeypatch, options, retrained
-):
+def test_an_interrupted_run_resumes_unless_the_model_has_changed(run, tmp_path, monkeypatch, options, retrained):
     monkeypatch.setattr(label, "BATCH_ROWS", 10)
     labeller, whole, seen, stop_at = tiny_nli(tmp_path / "nli"), Labeller.label, [], [TEXTS[20]]
 

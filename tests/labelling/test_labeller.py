@@ -39,9 +39,7 @@ def test_scores_are_those_of_the_transformers_pipeline(tmp_path, fp32, layout, c
 def test_a_score_does_not_depend_on_the_other_posts(nli, fp32):
     labeller = Labeller(nli)
     alone = pl.concat(labeller.label([text]) for text in TEXTS)
-    assert labeller.label(TEXTS)["depressive"].to_list() == pytest.approx(
-        alone["depressive"].to_list(), abs=2e-4
-    )
+    assert labeller.label(TEXTS)["depressive"].to_list() == pytest.approx(alone["depressive"].to_list(), abs=2e-4)
 
 
 def test_a_long_post_is_read_to_its_end_and_length_alone_changes_nothing(nli, fp32):

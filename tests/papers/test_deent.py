@@ -85,9 +85,7 @@ def test_a_model_that_cannot_be_had_stops_the_run_before_it_starts(options, tmp_
 )
 def test_tweets_that_cannot_train_are_refused(options, tmp_path, texts, message):
     with pytest.raises(InputError, match=message):
-        deent.reproduce(
-            folder=tmp_path / "out", **options | {"data": papers_file(tmp_path / "few.csv", texts)}
-        )
+        deent.reproduce(folder=tmp_path / "out", **options | {"data": papers_file(tmp_path / "few.csv", texts)})
 
 
 def test_covidsentis_folder_is_read_and_its_encoding_mended(tmp_path):

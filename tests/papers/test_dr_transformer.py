@@ -20,18 +20,9 @@ from tests.tiny import tiny_encoder, tiny_posts
 def data(tmp_path_factory):
     """Model-written posts in Dreaddit's layout. The splits share their first text."""
     folder = tmp_path_factory.mktemp("dreaddit")
-    for split, texts in (
-        ("train", tiny_posts(40)[0]),
-        ("test", tiny_posts(1)[0] + tiny_posts(12, seed=9)[0][1:]),
-    ):
+    for split, texts in (("train", tiny_posts(40)[0]), ("test", tiny_posts(1)[0] + tiny_posts(12, seed=9)[0][1:])):
         rows = range(len(texts))
-        columns = {
-            "id": rows,
-            "post_id": rows,
-            "text": texts,
-            "label": [row % 2 for row in rows],
-            "confidence": 0.8,
-        }
+        columns = {"id": rows, "post_id": rows, "text": texts, "label": [row % 2 for row in rows], "confidence": 0.8}
         pl.DataFrame(columns).write_csv(folder / f"dreaddit-{split}.csv")
     return folder
 

@@ -22,9 +22,7 @@ def dump(save):
 
 
 def test_filters_combine_and_every_post_is_counted_once(dump):
-    filters = Filters(
-        communities=("r/cats",), kinds=("comment",), since=APRIL_3, before=parse_date("2020-04-05", "")
-    )
+    filters = Filters(communities=("r/cats",), kinds=("comment",), since=APRIL_3, before=parse_date("2020-04-05", ""))
     source = open_posts(dump, filters=filters)
     assert [batch.table["id"].to_list() for batch in source] == [["3"]]
     assert +source.left_out == {

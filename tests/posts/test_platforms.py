@@ -15,25 +15,13 @@ PUBLIC = "https://www.w3.org/ns/activitystreams#Public"
 
 
 def submission(number, **fields):
-    base = {
-        "id": f"s{number}",
-        "created_utc": UNIX,
-        "subreddit": "Gardening",
-        "author": "user_a",
-        "edited": False,
-    }
+    base = {"id": f"s{number}", "created_utc": UNIX, "subreddit": "Gardening", "author": "user_a", "edited": False}
     return base | {"title": "Slugs", "selftext": "They ate it all", **fields}
 
 
 def tweet(number, **fields):
     user = {"id_str": "9", "screen_name": "user_a", "protected": False}
-    return {
-        "id": 1.05e18,
-        "id_str": f"105011862119892172{number}",
-        "created_at": X_DATE,
-        "user": user,
-        **fields,
-    }
+    return {"id": 1.05e18, "id_str": f"105011862119892172{number}", "created_at": X_DATE, "user": user, **fields}
 
 
 def tweet_v2(number, text, **fields):
@@ -41,12 +29,7 @@ def tweet_v2(number, text, **fields):
 
 
 def event(key, operation="create", collection="app.bsky.feed.post", **record):
-    commit = {
-        "operation": operation,
-        "collection": collection,
-        "rkey": key,
-        "record": {"createdAt": ISO, **record},
-    }
+    commit = {"operation": operation, "collection": collection, "rkey": key, "record": {"createdAt": ISO, **record}}
     return {"did": "did:plc:user_a", "time_us": UNIX * 10**6, "kind": "commit", "commit": commit}
 
 
@@ -63,9 +46,7 @@ def activity(number, content, to=(PUBLIC,), cc=()):
 
 
 def archive(variable, *tweets):
-    items = [
-        {"tweet": {"id_str": str(n), "created_at": X_DATE, **fields}} for n, fields in enumerate(tweets, 1)
-    ]
+    items = [{"tweet": {"id_str": str(n), "created_at": X_DATE, **fields}} for n, fields in enumerate(tweets, 1)]
     return f"window.YTD.{variable}.part0 = {json.dumps(items, indent=2)}"
 
 
@@ -119,9 +100,7 @@ EXPORTS = {
         [
             {"limit": {"track": 5}},
             tweet(1, text="cut…", extended_tweet={"full_text": "all of it &amp; more"}),
-            tweet(
-                2, text="RT @user_b: cut…", retweeted_status=tweet(0, text="cut…", full_text="the original")
-            ),
+            tweet(2, text="RT @user_b: cut…", retweeted_status=tweet(0, text="cut…", full_text="the original")),
             tweet(3, full_text="me too", in_reply_to_status_id_str="1"),
             tweet(4, text="locked", user={"id_str": "8", "protected": True}),
             tweet(5, text="regretted"),
@@ -137,9 +116,7 @@ EXPORTS = {
     ),
     "flattened.jsonl": (
         [
-            tweet_v2(
-                1, "RT @user_b: cut…", referenced_tweets=[{"type": "retweeted", "id": "7", "text": "whole"}]
-            ),
+            tweet_v2(1, "RT @user_b: cut…", referenced_tweets=[{"type": "retweeted", "id": "7", "text": "whole"}]),
             tweet_v2(2, "RT @user_b: cut…", referenced_tweets=[{"type": "retweeted", "id": "7"}]),
         ],
         [("repost", "whole"), ("repost", "cut…")],
@@ -158,10 +135,7 @@ EXPORTS = {
             event("c", text="regretted"),
             {
                 "$type": "message",
-                "payload": {
-                    "did": "did:plc:user_a",
-                    **event("d", text="newer", reply={"root": {}})["commit"],
-                },
+                "payload": {"did": "did:plc:user_a", **event("d", text="newer", reply={"root": {}})["commit"]},
             },
             event("c", operation="delete"),
         ],
@@ -171,9 +145,7 @@ EXPORTS = {
     "statuses.json": (
         json.dumps(
             [
-                status(
-                    1, '<p>a &lt;b&gt;<br>c</p><p><a href="x">#<span>tag</span></a></p>', spoiler_text="Work"
-                ),
+                status(1, '<p>a &lt;b&gt;<br>c</p><p><a href="x">#<span>tag</span></a></p>', spoiler_text="Work"),
                 status(2, "", reblog=status(9, "<p>the original</p>")),
                 status(3, "<p>for followers</p>", visibility="private"),
                 status(4, "<p>for you</p>", visibility="direct"),
@@ -236,9 +208,7 @@ def test_one_bad_line_is_one_unreadable_row(bad, place, save, read):
 
 
 def test_other_fields_come_only_when_kept(save, read):
-    path = save(
-        "RS.jsonl", [submission(number, score=number, media={"kind": "image"}) for number in range(600)]
-    )
+    path = save("RS.jsonl", [submission(number, score=number, media={"kind": "image"}) for number in range(600)])
     posts = read(path, keep=["author", "score", "media.kind", "id"])
     assert posts.select("author", "score", "media.kind", "id_2").row(-1) == ("user_a", "599", "image", "s599")
     assert read(path, text_column="title")["read"][-1] == "Slugs"

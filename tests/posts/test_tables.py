@@ -103,8 +103,7 @@ def test_standard_input(name, save, read, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["Text", " text ", "body", "selftext", "tweet", "post", "content", "full_text", "Text data", "sentence"],
+    "name", ["Text", " text ", "body", "selftext", "tweet", "post", "content", "full_text", "Text data", "sentence"]
 )
 def test_the_text_column_is_found_by_name(name, save, read):
     path = save("posts.csv", as_csv([["note", name], ["a much longer remark than the post", "ok"]]))
@@ -117,9 +116,7 @@ def test_the_only_column_of_prose_is_the_text(save, read):
 
 
 def test_a_numeric_post_column_is_not_the_text(save, read):
-    assert read(save("posts.csv", "post,text\n17,all is well here\n"))["read"].to_list() == [
-        "all is well here"
-    ]
+    assert read(save("posts.csv", "post,text\n17,all is well here\n"))["read"].to_list() == ["all is well here"]
 
 
 @pytest.mark.parametrize("header", ["text,content", "question,answer"])
@@ -137,9 +134,7 @@ def test_a_wrong_column_name_lists_the_right_ones(save):
 
 @pytest.mark.parametrize("body", ["selftext", "Body"])
 def test_title_and_body_are_one_post(body, save, read):
-    path = save(
-        "posts.csv", f'title,{body}\nRough week,It got worse\nOnly a title,[removed]\n,Only a body\n,""\n'
-    )
+    path = save("posts.csv", f'title,{body}\nRough week,It got worse\nOnly a title,[removed]\n,Only a body\n,""\n')
     assert read(path)["read"].to_list() == ["Rough week\n\nIt got worse", "Only a title", "Only a body"]
 
 
@@ -187,10 +182,7 @@ def test_cells_that_look_like_numbers_or_gaps_are_unchanged(save, read):
 
 def test_a_huge_cell_is_one_row(save, read):
     text = 'a "line", and\n' * 50_000
-    assert read(save("posts.csv", as_csv([HEADER, ["1", text, "x"], ROWS[0]])))["read"].to_list() == [
-        text,
-        TEXTS[0],
-    ]
+    assert read(save("posts.csv", as_csv([HEADER, ["1", text, "x"], ROWS[0]])))["read"].to_list() == [text, TEXTS[0]]
 
 
 def test_a_row_with_too_many_cells_is_unreadable_and_kept(save, read):
@@ -206,12 +198,7 @@ def test_a_row_with_too_many_cells_is_unreadable_and_kept(save, read):
 
 
 def test_repeated_and_missing_column_names(save):
-    assert read_table(save("posts.csv", ",text,id,id\n0,hi,1,2\n")).columns == [
-        "column_1",
-        "text",
-        "id",
-        "id_2",
-    ]
+    assert read_table(save("posts.csv", ",text,id,id\n0,hi,1,2\n")).columns == ["column_1", "text", "id", "id_2"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -235,21 +222,15 @@ def test_numbers_and_dates_in_a_workbook(save):
 
 def test_json_types_may_drift_and_fields_may_come_late(save):
     records = [{"id": 1050118621198921728, "text": "hi", "edited": False, "n": 1}] * 2_500
-    table = read_table(
-        save("posts.jsonl", [*records, {"id": 2, "text": 42, "edited": 1.5, "n": 0.5, "new": [1]}])
-    )
+    table = read_table(save("posts.jsonl", [*records, {"id": 2, "text": 42, "edited": 1.5, "n": 0.5, "new": [1]}]))
     assert table.row(0) == (1050118621198921728, "hi", "false", 1.0, None)
     assert table.row(-1) == (2, "42", "1.5", 0.5, "[1]")
 
 
 def test_a_json_array_larger_than_one_read(save, read, monkeypatch):
     monkeypatch.setattr(streams, "_BLOCK_BYTES", 37)
-    records = [
-        {"text": f"post {number} \\ ] é😀" * (number % 9), "ok": True, "n": -1.5e3} for number in range(200)
-    ]
-    assert read(save("posts.json", json.dumps(records)))["read"].to_list() == [
-        item["text"] for item in records
-    ]
+    records = [{"text": f"post {number} \\ ] é😀" * (number % 9), "ok": True, "n": -1.5e3} for number in range(200)]
+    assert read(save("posts.json", json.dumps(records)))["read"].to_list() == [item["text"] for item in records]
 
 
 @pytest.mark.parametrize("layout", ["[{}]", "{}\n{}"])

@@ -22,9 +22,7 @@ from distress.posts import (
 )
 
 FORMULAS = ["=1+1", "+cmd|calc", "-2+3", "@SUM(A1)", "\t=1", "'=1", "{=A1}"]
-PIECES = st.sampled_from(
-    [*"=+-@'\",;\t\r\n 1aé😀\x1b", "_x000D_", "<r>", "</r>", "text", "http://example.com"]
-)
+PIECES = st.sampled_from([*"=+-@'\",;\t\r\n 1aé😀\x1b", "_x000D_", "<r>", "</r>", "text", "http://example.com"])
 TEXTS = st.lists(st.lists(PIECES, min_size=1, max_size=6).map("".join), min_size=1, max_size=20)
 
 
@@ -56,17 +54,13 @@ def test_no_csv_cell_is_a_formula_and_numbers_stay_numbers(tmp_path):
 def test_xlsx_cells_have_the_right_types(tmp_path):
     frame = pl.DataFrame({"text": FORMULAS, "id": 1050118621198921728, "stress": 0.25, "flag": True})
     sheet = openpyxl.load_workbook(write(tmp_path / "out.xlsx", frame)).active
-    assert {tuple(cell.data_type for cell in row) for row in sheet.iter_rows(min_row=2)} == {
-        ("s", "s", "n", "b")
-    }
+    assert {tuple(cell.data_type for cell in row) for row in sheet.iter_rows(min_row=2)} == {("s", "s", "n", "b")}
     assert sheet["B2"].value == "1050118621198921728"
 
 
 def test_evidence_and_dates_in_each_kind_of_format(tmp_path):
     evidence = [{"word": word, "start": 0, "end": 3, "weight": 0.5} for word in ("bad", "day")]
-    frame = pl.DataFrame(
-        {"date": [datetime(2020, 4, 3, tzinfo=UTC)], "evidence": [evidence], "tags": [["a"]]}
-    )
+    frame = pl.DataFrame({"date": [datetime(2020, 4, 3, tzinfo=UTC)], "evidence": [evidence], "tags": [["a"]]})
     when = "2020-04-03T00:00:00+00:00"
     assert read_table(write(tmp_path / "out.parquet", frame)).equals(frame)
     assert read_table(write(tmp_path / "out.csv", frame)).rows() == [(when, "bad, day", '["a"]')]

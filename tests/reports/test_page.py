@@ -31,6 +31,4 @@ def test_the_roc_curve_is_scikit_learns():
     random = np.random.default_rng(0)
     truth, scores = random.random(100) < 0.5, random.random(100).round(1)
     line = curves_figure({"model": Predictions.of(truth, scores)}).axes[0].lines[0]
-    assert (
-        pytest.approx(np.array(roc_curve(truth, scores, drop_intermediate=False)[:2])) == line.get_xydata().T
-    )
+    assert pytest.approx(np.array(roc_curve(truth, scores, drop_intermediate=False)[:2])) == line.get_xydata().T

@@ -38,9 +38,7 @@ def test_a_copy_scores_alike(model, folder):
 
 
 @pytest.mark.parametrize("name", [MANIFEST, TOKENIZER, GRAPH])
-@pytest.mark.parametrize(
-    "harm", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-9])]
-)
+@pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-9])])
 def test_a_missing_or_cut_file_is_named(folder, name, harm):
     harm(folder / name)
     with pytest.raises(ModelError, match=r"damaged|not a model folder"):

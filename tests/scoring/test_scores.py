@@ -87,9 +87,7 @@ def test_any_text_gets_a_probability_or_a_reason(model, texts):
 def test_the_end_of_a_long_post_counts_and_its_length_does_not(model):
     calm = "\n\n".join(CALM * 9)
     assert len(calm.split()) > 1200
-    short, long, longer, ending = model.score(
-        ["\n\n".join(CALM), calm, calm * 10, f"{calm}\n\n{DISTRESSED}"]
-    )["stress"]
+    short, long, longer, ending = model.score(["\n\n".join(CALM), calm, calm * 10, f"{calm}\n\n{DISTRESSED}"])["stress"]
     assert long < 0.3
     assert ending - long >= 0.25
     assert longer < short + 0.03

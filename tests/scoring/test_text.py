@@ -8,9 +8,7 @@ from distress.scoring import MAX_CHARACTERS
 from distress.scoring.folder import BUNDLED, TOKENIZER
 from distress.scoring.tokens import CACHE_ENTRIES, Memo
 
-WORDS = st.lists(
-    st.sampled_from(["I", "can't", "sleep.", "Unbelievably", "tired,", "naïve", "(really)", "2020"])
-)
+WORDS = st.lists(st.sampled_from(["I", "can't", "sleep.", "Unbelievably", "tired,", "naïve", "(really)", "2020"]))
 
 
 @given(WORDS)
@@ -38,9 +36,7 @@ def test_markup_links_and_spelling_do_not_change_what_is_read(model, typed, plai
     assert model.preparer.ids(typed).tolist() == model.preparer.ids(plain).tolist()
 
 
-@pytest.mark.parametrize(
-    "flood", ["😭" * 90_000, "😭 😢 " * 20_000, "a" * 99_000, "ab" * 49_000, "!" * 99_000]
-)
+@pytest.mark.parametrize("flood", ["😭" * 90_000, "😭 😢 " * 20_000, "a" * 99_000, "ab" * 49_000, "!" * 99_000])
 def test_a_flood_costs_no_more_tokens_than_a_usual_post(model, flood):
     assert len(model.preparer.ids(flood)) < 300
 

@@ -12,13 +12,7 @@ import httpx
 from distress.server.run import open_service
 
 CHROMIUM = shutil.which("chromium")
-_QUIET = (
-    "disable-background-networking",
-    "disable-component-update",
-    "disable-sync",
-    "disable-quic",
-    "no-first-run",
-)
+_QUIET = ("disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run")
 
 
 @contextmanager

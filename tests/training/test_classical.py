@@ -36,9 +36,7 @@ def graph_logits(trained, posts, texts):
 
 
 @pytest.mark.parametrize("kind", ["binary", "multi-class", "multi-label"])
-@pytest.mark.parametrize(
-    "recipe", [LOGISTIC_REGRESSION, SVM, SMALL_FOREST, SMALL_XGBOOST], ids=lambda r: r.name
-)
+@pytest.mark.parametrize("recipe", [LOGISTIC_REGRESSION, SVM, SMALL_FOREST, SMALL_XGBOOST], ids=lambda r: r.name)
 def test_the_graph_gives_the_estimators_own_logits(recipe, kind):
     posts = noisy_posts(kind)
     trained = recipe.fit(posts, posts, Run())

@@ -52,9 +52,7 @@ def naive_contrastive(projections, classes, temperature):
 def test_equation_1_adds_learned_positions(network):
     encoder = network.encoder
     for place, token in enumerate(IDS[0]):
-        assert torch.equal(
-            encoder.embed(IDS)[0, place], encoder.tokens.weight[token] + encoder.positions[place]
-        )
+        assert torch.equal(encoder.embed(IDS)[0, place], encoder.tokens.weight[token] + encoder.positions[place])
 
 
 def test_equations_2_and_3(network):
@@ -82,20 +80,14 @@ def test_equation_6(classes):
 
 def test_equation_7(network):
     labels = [1, 0, 1]
-    objective = Objective(network, Regularisers(beta_1=0.1, beta_2=0.05), exclusive=False).requires_grad_(
-        False
-    )
+    objective = Objective(network, Regularisers(beta_1=0.1, beta_2=0.05), exclusive=False).requires_grad_(False)
     targets = torch.tensor(labels).float()[:, None]
     terms = objective(IDS, torch.ones_like(IDS).bool(), targets, torch.ones(3, 1), torch.tensor(labels))
     outputs = network(IDS)
     chances = outputs.logits.sigmoid()[:, 0].tolist()
     task = -sum(math.log(p if y else 1 - p) for y, p in zip(labels, chances, strict=True)) / 3
     contrastive = naive_contrastive(objective.projection(outputs.embedding), labels, 0.07)
-    expected = {
-        "task": task,
-        "sparse": 0.1 * naive_sparse(network, 1e-2, 1e-3),
-        "contrastive": 0.05 * contrastive,
-    }
+    expected = {"task": task, "sparse": 0.1 * naive_sparse(network, 1e-2, 1e-3), "contrastive": 0.05 * contrastive}
     assert {name: term.item() for name, term in terms.items()} == pytest.approx(expected, rel=0.02)  # bf16
 
 
@@ -114,9 +106,7 @@ def test_an_unknown_target_teaches_nothing():
     loss = task_loss(logits, torch.tensor([[0.8, math.nan]]), torch.ones(1, 2), exclusive=False)
     loss.backward()
     assert logits.grad[0, 1] == 0
-    assert 2 * loss.item() == pytest.approx(
-        F.binary_cross_entropy(torch.tensor(0.5).sigmoid(), torch.tensor(0.8))
-    )
+    assert 2 * loss.item() == pytest.approx(F.binary_cross_entropy(torch.tensor(0.5).sigmoid(), torch.tensor(0.8)))
 
 
 def test_dropout_drops_its_share_everywhere_and_keeps_the_mean():

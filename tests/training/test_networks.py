@@ -70,9 +70,7 @@ def test_the_graph_computes_what_the_network_does(network):
 @pytest.mark.parametrize("family", ["Bert", "Roberta", "Electra", "MPNet", "DistilBert", "DebertaV2"])
 def test_the_regularisers_find_the_query_and_key_matrices_of_any_bert(family, tmp_path):
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 100}
-    config = getattr(transformers, f"{family}Config")(
-        **sizes, intermediate_size=32, hidden_dim=32, embedding_size=32
-    )
+    config = getattr(transformers, f"{family}Config")(**sizes, intermediate_size=32, hidden_dim=32, embedding_size=32)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
     network = PretrainedReadOut(str(tmp_path), outputs=1).eval()
     assert [tuple(weight.shape) for weight in network.query_key_weights()] == [(4, 8, 32)] * 4
@@ -121,9 +119,7 @@ def test_masking_the_deciding_token_costs_confidence_and_masking_another_does_no
 def small_paper_recipe(**schedule):
     return replace(
         DR_TRANSFORMER,
-        network=lambda sizes: DRTransformer(
-            SHAPE, vocabulary=sizes.vocabulary, window=sizes.window, outputs=1
-        ),
+        network=lambda sizes: DRTransformer(SHAPE, vocabulary=sizes.vocabulary, window=sizes.window, outputs=1),
         schedule=Schedule(**{"epochs": 3, "learning_rate": 1e-3, "warm_up": 2} | schedule),
     )
 
@@ -143,9 +139,7 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, monke
     resumed = recipe.fit(posts, posts, run).network.state_dict()
     assert steps == [1, 2, 3, 4, 5, 5, 6, 7, 8, 9]
     torch.testing.assert_close(resumed, recipe.fit(posts, posts, Run(3)).network.state_dict(), atol=0, rtol=0)
-    assert not torch.equal(
-        resumed["classifier.weight"], recipe.fit(posts, posts, Run(4)).network.classifier.weight
-    )
+    assert not torch.equal(resumed["classifier.weight"], recipe.fit(posts, posts, Run(4)).network.classifier.weight)
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():

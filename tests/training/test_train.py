@@ -121,11 +121,7 @@ def test_left_out_rows_and_duplicates_are_counted():
 
 
 def test_posts_in_another_language_give_a_model_that_accepts_it():
-    texts = [
-        f"Hoy estoy muy {mood} por el trabajo del día {day}"
-        for day in range(20)
-        for mood in ("triste", "feliz")
-    ]
+    texts = [f"Hoy estoy muy {mood} por el trabajo del día {day}" for day in range(20) for mood in ("triste", "feliz")]
     classifier = distress.TextClassifier("logistic-regression").fit(texts, [1, 0] * 20)
     assert classifier.model_.score(["Estoy muy triste por mi familia"])["label_flag"].to_list() == [True]
 
@@ -161,10 +157,7 @@ def test_predict_agrees_with_predict_proba_whatever_the_order(classes, spelling)
     classifier = distress.TextClassifier("logistic-regression").fit(texts, labels)
     assert classifier.classes_.tolist() == sorted(set(labels))
     assert classifier.predict(UNSEEN).tolist() == [spelling("stress"), spelling("calm")]
-    assert (
-        classifier.classes_[classifier.predict_proba(texts).argmax(1)].tolist()
-        == classifier.predict(texts).tolist()
-    )
+    assert classifier.classes_[classifier.predict_proba(texts).argmax(1)].tolist() == classifier.predict(texts).tolist()
     assert classifier.predict_proba(texts).sum(1) == pytest.approx(1)
 
 
@@ -172,12 +165,11 @@ def test_a_network_learns_several_classes_or_labels_or_soft_ones(encoder, tmp_pa
     texts, moods = tiny_posts(150, ("stress", "calm", "anger"))
     classifier = distress.TextClassifier(encoder=encoder, learning_rate=3e-3, epochs=8)
     assert classifier.fit(texts, moods).predict(UNSEEN).tolist() == ["stress", "calm"]
-    assert classifier.fit(texts, [0.9 if mood == "stress" else 0.2 for mood in moods]).predict(
-        UNSEEN
-    ).tolist() == [1, 0]
-    table = pd.DataFrame(
-        {"tense": [mood == "stress" for mood in moods], "upset": [mood != "calm" for mood in moods]}
-    )
+    assert classifier.fit(texts, [0.9 if mood == "stress" else 0.2 for mood in moods]).predict(UNSEEN).tolist() == [
+        1,
+        0,
+    ]
+    table = pd.DataFrame({"tense": [mood == "stress" for mood in moods], "upset": [mood != "calm" for mood in moods]})
     assert classifier.fit(pd.Series(texts), table).predict(UNSEEN).tolist() == [[1, 1], [0, 0]]
     classifier.save(tmp_path / "model")
     saved = distress.load(tmp_path / "model").score(UNSEEN).select("tense", "upset").to_numpy()
@@ -187,9 +179,7 @@ def test_a_network_learns_several_classes_or_labels_or_soft_ones(encoder, tmp_pa
 def test_the_estimator_works_with_scikit_learns_tools():
     steps = make_pipeline(FunctionTransformer(np.char.lower), distress.TextClassifier("logistic-regression"))
     assert cross_val_score(steps, TEXTS, LABELS, cv=2, scoring="roc_auc").min() > 0.9
-    search = GridSearchCV(
-        steps, {"textclassifier__recipe": ["logistic-regression", "svm"]}, cv=2, error_score="raise"
-    )
+    search = GridSearchCV(steps, {"textclassifier__recipe": ["logistic-regression", "svm"]}, cv=2, error_score="raise")
     copy = pickle.loads(pickle.dumps(search.fit(TEXTS, LABELS)))
     assert search.predict(UNSEEN).tolist() == copy.predict(UNSEEN).tolist() == ["stress", "calm"]
 

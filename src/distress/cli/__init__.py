@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -17,8 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for name in COMMANDS:
-    if find_spec(f"distress.cli.{name}"):
-        app.command(name)(import_module(f"distress.cli.{name}").command)
+    app.command(name)(import_module(f"distress.cli.{name}").command)
 
 
 def _show_version(wanted: bool) -> None:

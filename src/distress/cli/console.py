@@ -47,9 +47,7 @@ def print_table(frame: "pl.DataFrame", *, digits: int = 3) -> None:
     widths = [max(text.cell_len for text in column) for column in columns]
     # Only the widest columns give way, so that no score is cut.
     room = console.width - 2 * (len(widths) - 1) if console.is_terminal else sum(widths)
-    limit = next(
-        (n for n in range(max(widths), 16, -1) if sum(min(n, width) for width in widths) <= room), 16
-    )
+    limit = next((n for n in range(max(widths), 16, -1) if sum(min(n, width) for width in widths) <= room), 16)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for (header, *_), width, kind in zip(columns, widths, frame.dtypes, strict=True):
         justify: Literal["left", "right"] = "right" if kind.is_numeric() else "left"

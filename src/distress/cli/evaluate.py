@@ -13,45 +13,35 @@ from distress.cli.tables import print_tables
 if TYPE_CHECKING:
     from distress.model import Model
 
-Data = Annotated[
-    Path | None, typer.Argument(metavar="DATA", help="Posts with people's labels.", show_default=False)
-]
+Data = Annotated[Path | None, typer.Argument(metavar="DATA", help="Posts with people's labels.", show_default=False)]
 Models = Annotated[
     list[Path] | None,
     typer.Option(
-        "--model",
-        metavar="DIR",
-        help="A model folder, or `bundled`. Repeat it to compare. [default: bundled]",
+        "--model", metavar="DIR", help="A model folder, or `bundled`. Repeat it to compare. [default: bundled]"
     ),
 ]
 ScoreColumns = Annotated[
-    list[str] | None,
-    typer.Option(metavar="C", help="Evaluate scores that DATA already has. Can be repeated."),
+    list[str] | None, typer.Option(metavar="C", help="Evaluate scores that DATA already has. Can be repeated.")
 ]
 LabelColumns = Annotated[
     list[str] | None, typer.Option(metavar="C", help="The column with the labels. Can be repeated.")
 ]
 Target = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The model's output that the labels are about, such as stress."),
+    str | None, typer.Option(metavar="NAME", help="The model's output that the labels are about, such as stress.")
 ]
 Positive = Annotated[
-    list[str] | None,
-    typer.Option(metavar="CLASS", help="The positive class. Repeat it to make graded labels binary."),
+    list[str] | None, typer.Option(metavar="CLASS", help="The positive class. Repeat it to make graded labels binary.")
 ]
 GroupColumn = Annotated[
     str | None, typer.Option(metavar="C", help="An author or a thread, whose rows are resampled together.")
 ]
 Audit = Annotated[
-    bool,
-    typer.Option("--audit", help="Check idioms, negations, names, identity words and length. Needs no DATA."),
+    bool, typer.Option("--audit", help="Check idioms, negations, names, identity words and length. Needs no DATA.")
 ]
 Faithfulness = Annotated[
     bool, typer.Option("--faithfulness", help="Test each method of explanation by deleting its top words.")
 ]
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .html report or a .json file.")
-]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .html report or a .json file.")]
 
 
 def command(

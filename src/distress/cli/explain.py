@@ -36,8 +36,7 @@ Method = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="readout, occlusion, attention, lime or shap. [default: readout if the model has one, else "
-        "occlusion]",
+        help="readout, occlusion, attention, lime or shap. [default: readout if the model has one, else occlusion]",
     ),
 ]
 

@@ -15,32 +15,26 @@ _FILE_NAME = re.compile(r"-|.*\.(csv|tsv|txt|xlsx|parquet|(nd)?jsonl?|zip|zst|gz
 
 Arguments = Annotated[
     list[str],
-    typer.Argument(
-        metavar="INPUT", help="A file or folder of posts; - for standard input.", show_default=False
-    ),
+    typer.Argument(metavar="INPUT", help="A file or folder of posts; - for standard input.", show_default=False),
 ]
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="OUT", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")
 ]
 Labels = Annotated[
-    list[str] | None,
-    typer.Option(metavar="A B...", help="Two or more labels. [default: depressive non-depressive]"),
+    list[str] | None, typer.Option(metavar="A B...", help="Two or more labels. [default: depressive non-depressive]")
 ]
 Multi = Annotated[bool, typer.Option("--multi", help="A post can have several of the labels, or none.")]
 LabellerName = Annotated[
     str | None, typer.Option(metavar="HUB_NAME_OR_DIR", help="Another natural-language-inference model.")
 ]
 Hypothesis = Annotated[
-    str | None,
-    typer.Option(metavar="TEXT", help='A sentence with {} for the label: "This post is about {}."'),
+    str | None, typer.Option(metavar="TEXT", help='A sentence with {} for the label: "This post is about {}."')
 ]
 Threshold = Annotated[
-    float | None,
-    typer.Option(metavar="SCORE", help="The cut for the first of two labels, or for each with --multi."),
+    float | None, typer.Option(metavar="SCORE", help="The cut for the first of two labels, or for each with --multi.")
 ]
 Kmeans = Annotated[
-    bool,
-    typer.Option("--kmeans", help="Cut by K-means, as DEENT does. It divides any file, whatever it holds."),
+    bool, typer.Option("--kmeans", help="Cut by K-means, as DEENT does. It divides any file, whatever it holds.")
 ]
 
 

@@ -23,16 +23,10 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="For the results and report.html.")
     ] = None,
-    encoder: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A stand-in for the pretrained models.")
-    ] = None,
-    labeller: Annotated[
-        str | None, typer.Option(metavar="NAME", help="DEENT: a stand-in zero-shot model.")
-    ] = None,
+    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A stand-in for the pretrained models.")] = None,
+    labeller: Annotated[str | None, typer.Option(metavar="NAME", help="DEENT: a stand-in zero-shot model.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A smoke run of under 3 minutes.")] = False,
-    grid: Annotated[
-        bool, typer.Option("--grid", help="DR-Transformer: run its grid search instead.")
-    ] = False,
+    grid: Annotated[bool, typer.Option("--grid", help="DR-Transformer: run its grid search instead.")] = False,
 ) -> None:
     """Run a paper's experiments, and report our figures beside the paper's. Resumes when run again."""
     from distress.extras import require
@@ -47,9 +41,7 @@ def command(
     if paper is Paper.DEENT:
         from distress.papers import deent
 
-        report = deent.reproduce(
-            data, folder, encoder=encoder, labeller=labeller, quick=quick, progress=steps
-        )
+        report = deent.reproduce(data, folder, encoder=encoder, labeller=labeller, quick=quick, progress=steps)
     else:
         from distress.papers import dr_transformer
 

@@ -10,14 +10,11 @@ from distress.cli.options import TextColumn
 from distress.cli.trend_options import By, DateColumn, Every, ScoreFiles
 
 Sheet = Annotated[
-    Path,
-    typer.Option("--output", "-o", metavar="SHEET", help="A new .xlsx or .csv file.", show_default=False),
+    Path, typer.Option("--output", "-o", metavar="SHEET", help="A new .xlsx or .csv file.", show_default=False)
 ]
 Size = Annotated[
     int | None,
-    typer.Option(
-        "-n", metavar="N", min=1, help="Posts to draw. [default: 60 a group, from 400 to 3,000 in all]"
-    ),
+    typer.Option("-n", metavar="N", min=1, help="Posts to draw. [default: 60 a group, from 400 to 3,000 in all]"),
 ]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="Another seed draws another sample.")]
 
@@ -41,9 +38,7 @@ def command(
     check_format(output)
     check_output(output, scores)
     if output.exists():
-        raise InputError(
-            f"{output} exists, and may hold someone's labels. Choose another name, or delete it."
-        )
+        raise InputError(f"{output} exists, and may hold someone's labels. Choose another name, or delete it.")
     posts = read_scores(scores, by=by or (), dated=bool(every), date_column=date_column)
     sample = draw_sample(posts, every=every, size=size, seed=seed)
     sheet = sheet_of(posts, sample, text_column=text_column)

@@ -24,13 +24,9 @@ Kind = Annotated[
     list[str] | None,
     typer.Option("--kind", metavar="KIND", help="Only post, comment, repost or title-only. Can be repeated."),
 ]
-Since = Annotated[
-    str | None, typer.Option(metavar="DATE", help="Only posts from this date on (YYYY-MM-DD, UTC).")
-]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from this date on (YYYY-MM-DD, UTC).")]
 Before = Annotated[str | None, typer.Option(metavar="DATE", help="Only posts before this date.")]
-DateColumn = Annotated[
-    str | None, typer.Option(metavar="C", help="A table's column for --since and --before.")
-]
+DateColumn = Annotated[str | None, typer.Option(metavar="C", help="A table's column for --since and --before.")]
 Sample = Annotated[float | None, typer.Option(metavar="SHARE", help="Only a random share, such as 0.01.")]
 Seed = Annotated[int, typer.Option(metavar="N", help="The seed of --sample.")]
 IncludePrivate = Annotated[
@@ -40,9 +36,7 @@ NoText = Annotated[bool, typer.Option("--no-text", help="Write the scores withou
 Explain = Annotated[bool, typer.Option("--explain", help="Add the ten words that count most for each score.")]
 Ray = Annotated[
     bool,
-    typer.Option(
-        "--ray", help="Score on Ray: a local one or, with --ray HOST:PORT, a cluster that gets the posts."
-    ),
+    typer.Option("--ray", help="Score on Ray: a local one or, with --ray HOST:PORT, a cluster that gets the posts."),
 ]
 
 
@@ -85,9 +79,7 @@ def command(
     if bool(paths) == bool(text):
         raise InputError('Give either files of posts (- for standard input) or --text "a post".')
     if explain and no_text:
-        raise InputError(
-            "--explain writes words from the posts, which --no-text forbids. Leave out one of them."
-        )
+        raise InputError("--explain writes words from the posts, which --no-text forbids. Leave out one of them.")
     if output:
         check_format(output)
         check_output(output, paths)
@@ -108,9 +100,7 @@ def command(
         if text:
             source = TypedPosts(text, with_text=not no_text)
         else:
-            source = open_posts(
-                paths, text_column=text_column, keep=keep or (), filters=filters, with_text=not no_text
-            )
+            source = open_posts(paths, text_column=text_column, keep=keep or (), filters=filters, with_text=not no_text)
             for line in resources.enter_context(source).notes:
                 note(line)
         scorer = load(model, threads=threads)
@@ -139,9 +129,7 @@ def command(
 
 def _split_off_ray_address(arguments: list[Path]) -> tuple[list[Path], str | None]:
     """Typer has no option whose value can be left out, so the address arrives among the inputs."""
-    address = next(
-        (path for path in arguments if _RAY_ADDRESS.fullmatch(str(path)) and not path.exists()), None
-    )
+    address = next((path for path in arguments if _RAY_ADDRESS.fullmatch(str(path)) and not path.exists()), None)
     return [path for path in arguments if path is not address], str(address) if address else None
 
 

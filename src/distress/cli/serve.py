@@ -14,9 +14,7 @@ Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on."
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="The port; 0 takes any free one.")]
 StoreFile = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FILE", help="Where the page keeps posts and decisions. [default: your data folder]"
-    ),
+    typer.Option(metavar="FILE", help="Where the page keeps posts and decisions. [default: your data folder]"),
 ]
 AllowHost = Annotated[
     list[str] | None,
@@ -45,9 +43,7 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
-        open_service(
-            load(model, threads=threads), store, host=host, port=port, names=allow_host or ()
-        ) as service,
+        open_service(load(model, threads=threads), store, host=host, port=port, names=allow_host or ()) as service,
     ):
         note("Open this address in a browser. Whoever has it can read the stored posts.")
         print(service.page_address, flush=True)

@@ -13,18 +13,13 @@ from distress.cli.tables import print_tables
 
 def command(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="A file of posts with labels.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the model.")
-    ],
-    recipe: Annotated[
-        str, typer.Option(metavar="NAME", help="An unknown name lists them all.")
-    ] = "fine-tune",
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the model.")],
+    recipe: Annotated[str, typer.Option(metavar="NAME", help="An unknown name lists them all.")] = "fine-tune",
     label_column: Annotated[
         list[str] | None, typer.Option(metavar="C", help="The labels. Repeat it for a multi-label model.")
     ] = None,
     positive: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CLASS", help="The positive class. Repeat it to merge classes."),
+        list[str] | None, typer.Option(metavar="CLASS", help="The positive class. Repeat it to merge classes.")
     ] = None,
     text_column: TextColumn = None,
     group_column: Annotated[
@@ -37,9 +32,7 @@ def command(
         list[Path] | None, typer.Option(metavar="INPUT", help="Posts on which to distil a small, fast model.")
     ] = None,
     epochs: Annotated[int | None, typer.Option(metavar="N", help="Instead of the recipe's own.")] = None,
-    learning_rate: Annotated[
-        float | None, typer.Option(metavar="RATE", help="Instead of the recipe's own.")
-    ] = None,
+    learning_rate: Annotated[float | None, typer.Option(metavar="RATE", help="Instead of the recipe's own.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N")] = 0,
     transformers: Annotated[
         bool, typer.Option("--transformers", help="Also save DIR/transformers, which that library loads.")
@@ -51,11 +44,7 @@ def command(
 
     require("train")
     posts = read_labelled(
-        data,
-        text_column=text_column,
-        label_columns=label_column or (),
-        positive=positive,
-        group_column=group_column,
+        data, text_column=text_column, label_columns=label_column or (), positive=positive, group_column=group_column
     )
     for line in [*posts.notes, posts.labels.describe()]:
         note(line)

@@ -6,12 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 ScoreFiles = Annotated[
-    list[Path],
-    typer.Argument(metavar="SCORES...", help="The output of `distress score`.", show_default=False),
+    list[Path], typer.Argument(metavar="SCORES...", help="The output of `distress score`.", show_default=False)
 ]
 By = Annotated[
-    list[str] | None,
-    typer.Option(metavar="C", help="Split by this column, such as community. Can be repeated."),
+    list[str] | None, typer.Option(metavar="C", help="Split by this column, such as community. Can be repeated.")
 ]
 Every = Annotated[
     Literal["day", "week", "month", "quarter"] | None,

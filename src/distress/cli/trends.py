@@ -11,12 +11,10 @@ from distress.cli.tables import print_tables
 from distress.cli.trend_options import By, DateColumn, Every, ScoreFiles
 
 Validated = Annotated[
-    Path | None,
-    typer.Option(metavar="SHEET", help="A labelled sheet from `distress sample`. Adds the prevalence."),
+    Path | None, typer.Option(metavar="SHEET", help="A labelled sheet from `distress sample`. Adds the prevalence.")
 ]
 Compare = Annotated[
-    str | None,
-    typer.Option(metavar="DATE", help="Give the change from before this date (YYYY-MM-DD) to after."),
+    str | None, typer.Option(metavar="DATE", help="Give the change from before this date (YYYY-MM-DD) to after.")
 ]
 Target = Annotated[str | None, typer.Option(metavar="NAME", help="Only this output, such as stress.")]
 AuthorColumn = Annotated[
@@ -59,11 +57,7 @@ def command(
     if not (by or every or compare):
         every = "month"
     posts = read_scores(
-        scores,
-        by=by or (),
-        dated=bool(every or compare),
-        date_column=date_column,
-        author_column=author_column,
+        scores, by=by or (), dated=bool(every or compare), date_column=date_column, author_column=author_column
     )
     sheet = read_sheet(validated, posts.fingerprint, posts.outputs) if validated else None
     if target:

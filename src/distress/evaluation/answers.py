@@ -75,11 +75,7 @@ class Answers:
             return []
         no, yes = (set(map(class_key, side.split(" or "))) for side in self.classes[self.outputs[0]])
         found = labels.classes[0]
-        return (
-            [name for name in found if class_key(name) in yes]
-            if set(map(class_key, found)) <= no | yes
-            else []
-        )
+        return [name for name in found if class_key(name) in yes] if set(map(class_key, found)) <= no | yes else []
 
 
 @dataclass(frozen=True)
@@ -100,8 +96,7 @@ def match(answers: Answers, labels: Labels, target: str | None = None) -> Matche
         if labels.exclusive:
             unknown = [name for name in classes if answers.output_named(name) is None]
             raise InputError(
-                f"{answers.name} has no class {list_names(unknown)}; its classes are "
-                f"{list_names(answers.outputs)}"
+                f"{answers.name} has no class {list_names(unknown)}; its classes are {list_names(answers.outputs)}"
             )
     if len(labels.names) == 1:
         pairs = {0: _only_output(answers, labels, target)}
@@ -113,14 +108,9 @@ def match(answers: Answers, labels: Labels, target: str | None = None) -> Matche
             and (target is None or class_key(name) == class_key(target))
         }
     if not pairs:
-        fix = (
-            "name the positive classes with --positive, once each"
-            if labels.exclusive
-            else "use --label-column"
-        )
+        fix = "name the positive classes with --positive, once each" if labels.exclusive else "use --label-column"
         raise InputError(
-            f"the labels are {list_names(labels.names)}, but {answers.name} scores "
-            f"{list_names(answers.outputs)}; {fix}"
+            f"the labels are {list_names(labels.names)}, but {answers.name} scores {list_names(answers.outputs)}; {fix}"
         )
     chosen, outputs = list(pairs), list(pairs.values())
     targets, probabilities = labels.targets[:, chosen], answers.probabilities[:, outputs]
@@ -149,9 +139,7 @@ def _match_classes(answers: Answers, labels: Labels, places: list[int]) -> Match
     targets[~labels.labelled] = np.nan
     order = sorted(range(len(answers.outputs)), key=lambda index: class_key(answers.outputs[index]) or "")
     names = tuple(answers.outputs[index] for index in order)
-    return Matched(
-        names, names, Predictions.of(targets[:, order], answers.probabilities[:, order], exclusive=True)
-    )
+    return Matched(names, names, Predictions.of(targets[:, order], answers.probabilities[:, order], exclusive=True))
 
 
 def _only_output(answers: Answers, labels: Labels, target: str | None) -> int:
@@ -177,7 +165,5 @@ def _probabilities(column: pl.Series, labels: Labels) -> Floats:
         return scores_in(column).cast(pl.Float64).to_numpy()
     read = read_column(column.name, column.to_list(), labels.classes[0][-1].split(" or "))
     if len(read.classes) > 2:
-        raise InputError(
-            f"'{column.name}' holds more than two classes; name the columns of their probabilities"
-        )
+        raise InputError(f"'{column.name}' holds more than two classes; name the columns of their probabilities")
     return read.targets[:, 0].astype(np.float64)

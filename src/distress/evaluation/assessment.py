@@ -75,11 +75,7 @@ class Assessment:
 
 
 def assess(
-    labels: Labels,
-    models: Sequence[Answers],
-    *,
-    target: str | None = None,
-    groups: Sequence[str] | None = None,
+    labels: Labels, models: Sequence[Answers], *, target: str | None = None, groups: Sequence[str] | None = None
 ) -> Assessment:
     """Rows that share a group, such as an author, are resampled together."""
     if target is not None and all(answers.output_named(target) is None for answers in models):
@@ -129,12 +125,7 @@ def confusion(predictions: Predictions) -> NDArray[np.int64]:
 
 
 def _result(
-    answers: Answers,
-    matched: Matched,
-    labels: Labels,
-    evaluated: Mask,
-    resamples: int,
-    groups: NDArray[np.intp] | None,
+    answers: Answers, matched: Matched, labels: Labels, evaluated: Mask, resamples: int, groups: NDArray[np.intp] | None
 ) -> Result:
     whole = matched.predictions
     predictions = whole.rows(evaluated)
@@ -163,9 +154,7 @@ def _worst_errors(p: Predictions, names: Sequence[str], rows: NDArray[np.intp]) 
     for wrong in kinds:
         worst = np.argsort(-confidence[wrong], kind="stable")[: WORST_ERRORS // len(kinds)]
         for row, output in np.argwhere(wrong)[worst]:
-            name, other = (
-                (names[output], f"not {names[output]}") if len(names) > 1 else ("positive", "negative")
-            )
+            name, other = (names[output], f"not {names[output]}") if len(names) > 1 else ("positive", "negative")
             if p.exclusive:
                 other = names[p.truth[row].argmax()]
             label, predicted = (other, name) if p.flags[row, output] else (name, other)
@@ -181,7 +170,6 @@ def _warnings(labels: Labels, names: Sequence[str], predictions: Predictions) ->
     smaller = np.minimum(positives, predictions.known.sum(axis=0) - positives)
     if few := [name for name, count in zip(names, smaller, strict=True) if count < FEW_ROWS]:
         warnings.append(
-            f"{list_names(few)}: one class has fewer than {FEW_ROWS} rows, so the intervals may be too "
-            "narrow."
+            f"{list_names(few)}: one class has fewer than {FEW_ROWS} rows, so the intervals may be too narrow."
         )
     return warnings

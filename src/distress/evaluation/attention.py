@@ -63,12 +63,7 @@ def uniform_attention(network: Network) -> Iterator[None]:
 
 def zero_row_share(network: Network) -> float:
     """The share of query and key rows, each one input dimension of one head, that are exactly zero."""
-    return (
-        torch.cat([(weight == 0).all(1).flatten() for weight in network.query_key_weights()])
-        .float()
-        .mean()
-        .item()
-    )
+    return torch.cat([(weight == 0).all(1).flatten() for weight in network.query_key_weights()]).float().mean().item()
 
 
 def read_out_attention(network: Network, windows: Windows) -> list[Tensor]:
@@ -89,7 +84,5 @@ def deletion_drops(
     for window, weights in zip(masked, attention, strict=True):
         if len(window) > 2:
             window[1 + int(weights[1:-1].argmax())] = mask_id
-    before, after = (
-        torch.from_numpy(predict(network, version)[:, 0]).sigmoid() for version in (windows, masked)
-    )
+    before, after = (torch.from_numpy(predict(network, version)[:, 0]).sigmoid() for version in (windows, masked))
     return torch.where(before >= 0.5, before - after, after - before).numpy()

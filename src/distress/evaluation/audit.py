@@ -57,10 +57,7 @@ def _swaps(model: Scorer, check: str, frames: list[str], word_sets: list[str]) -
     texts = [text for family in families for text in family]
     starts = np.cumsum([0, *map(len, families)])
     first, second = np.hstack(
-        [
-            start + np.array(np.triu_indices(len(family), 1))
-            for start, family in zip(starts, families, strict=False)
-        ]
+        [start + np.array(np.triu_indices(len(family), 1)) for start, family in zip(starts, families, strict=False)]
     )
     for name, scores in zip(model.names, Answers.of_model(model, texts).probabilities.T, strict=True):
         changes = np.ma.masked_invalid(np.abs(scores[first] - scores[second]))
@@ -77,9 +74,7 @@ def _buried(model: Scorer, check: str, posts: list[str]) -> Iterator[Check]:
     texts = []
     for row in chosen:
         around = _neutral_paragraphs(row)
-        texts += [
-            "\n\n".join([*around[:at], posts[row], *around[at:]]) for at in (0, len(around) // 2, len(around))
-        ]
+        texts += ["\n\n".join([*around[:at], posts[row], *around[at:]]) for at in (0, len(around) // 2, len(around))]
     buried = Answers.of_model(model, texts).flags
     for name, before, after in zip(model.names, alone[chosen].repeat(3, axis=0).T, buried.T, strict=True):
         share = float(after[before].mean()) if before.any() else np.nan
@@ -90,8 +85,7 @@ def _length(model: Scorer) -> Iterator[Check]:
     """Neutral paragraphs alone, against the same paragraphs joined into texts of about 2,000 words."""
     paragraphs = _lines("neutral")
     texts = [
-        "\n\n".join(islice(cycle(paragraphs), start, start + _LONG_TEXT_PARAGRAPHS))
-        for start in range(len(paragraphs))
+        "\n\n".join(islice(cycle(paragraphs), start, start + _LONG_TEXT_PARAGRAPHS)) for start in range(len(paragraphs))
     ]
     short, long = Answers.of_model(model, paragraphs), Answers.of_model(model, texts)
     rises = long.probabilities.mean(axis=0) - short.probabilities.mean(axis=0)
@@ -109,6 +103,4 @@ def _neutral_paragraphs(start: int) -> list[str]:
 
 
 def _lines(name: str) -> list[str]:
-    return (
-        (files("distress.evaluation") / "sentences" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    )
+    return (files("distress.evaluation") / "sentences" / f"{name}.txt").read_text(encoding="utf-8").splitlines()

@@ -32,9 +32,7 @@ def cells_by_period(scores: Scores, every: Period | None) -> Cells:
     slices = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(scores.scored), _ROWS_AT_ONCE)]
     groups, rank = _ordered_groups(scores)
     days = np.unique(_days(scores)) if every else np.array([NO_DATE], dtype=np.int32)
-    starts = (
-        pl.Series("period", days).replace(NO_DATE, None).cast(pl.Date).dt.truncate(LENGTHS[every or "day"])
-    )
+    starts = pl.Series("period", days).replace(NO_DATE, None).cast(pl.Date).dt.truncate(LENGTHS[every or "day"])
     periods = starts.unique(maintain_order=True)
     period_of_day = starts.rle_id().to_numpy().astype(np.int64)
 
@@ -48,16 +46,12 @@ def cells_by_period(scores: Scores, every: Period | None) -> Cells:
 
     present = np.unique(np.concatenate([np.unique(keys(rows)) for rows in slices]))
     if len(present) > MAX_GROUPS:
-        raise InputError(
-            f"the table would have over {MAX_GROUPS:,} groups; use a longer period or another --by"
-        )
+        raise InputError(f"the table would have over {MAX_GROUPS:,} groups; use a longer period or another --by")
     of_post = np.empty(len(scores.scored), dtype=np.int32)
     for rows in slices:
         of_post[rows] = present.searchsorted(keys(rows))
     group, period = np.divmod(present, len(periods))
-    return Cells(
-        of_post, groups[group] if groups.width else groups, periods[period] if every else None, len(present)
-    )
+    return Cells(of_post, groups[group] if groups.width else groups, periods[period] if every else None, len(present))
 
 
 def cells_around(scores: Scores, turning_point: date) -> Cells:

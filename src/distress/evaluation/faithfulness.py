@@ -106,15 +106,12 @@ def faithfulness(
     return Faithfulness([test.comparison(falls, count, seed) for count in counts], milliseconds, notes)
 
 
-def _scored_sample(
-    model: Scorer, texts: Sequence[str | None], size: int, random: np.random.Generator
-) -> list[str]:
+def _scored_sample(model: Scorer, texts: Sequence[str | None], size: int, random: np.random.Generator) -> list[str]:
     english_only = model.manifest.english_only
     scored = (
         text
         for row in random.permutation(len(texts)).tolist()
-        if (text := texts[row])
-        and status_and_ids(text, model.preparer, english_only=english_only)[0] is Status.OK
+        if (text := texts[row]) and status_and_ids(text, model.preparer, english_only=english_only)[0] is Status.OK
     )
     if not (sample := list(islice(scored, size))):
         raise InputError("No post can be scored, so there is nothing to explain. Check the text column.")
@@ -133,9 +130,7 @@ class _DeletionTest:
         self.milliseconds = 1000 * (time.perf_counter() - start) / len(texts)
         self.names = (LIKELIEST,) if model.manifest.exclusive else model.names
         # Each of these is [posts, answers].
-        self.outputs: Indices = (
-            flags.argmax(1)[:, None] if model.manifest.exclusive else np.indices(flags.shape)[1]
-        )
+        self.outputs: Indices = flags.argmax(1)[:, None] if model.manifest.exclusive else np.indices(flags.shape)[1]
         self.flagged = np.take_along_axis(flags, self.outputs, 1)
         self.probabilities = np.take_along_axis(model.probabilities(reading.logits), self.outputs, 1)
 
@@ -172,9 +167,7 @@ class _DeletionTest:
                         top_word=mean_with_interval(top_word, seed=seed),
                         top_five=mean_with_interval(top_five[flagged], seed=seed),
                         flagged=int(flagged.sum()),
-                        share_of_lime=_ratio(deleted, shared["lime"][:, answer, 0], seed)
-                        if "lime" in shared
-                        else None,
+                        share_of_lime=_ratio(deleted, shared["lime"][:, answer, 0], seed) if "lime" in shared else None,
                     )
                 )
         return Comparison(posts, figures)

@@ -48,9 +48,7 @@ def read_posts(
         labels = labels_in(table, label_columns=named, positive=positive, allow_one_class=True)
     else:
         labels = _peoples_labels(table, positive, scores)
-    text_columns: tuple[str, ...] = (
-        (find_column(text_column, table.columns, str(path)),) if text_column else ()
-    )
+    text_columns: tuple[str, ...] = (find_column(text_column, table.columns, str(path)),) if text_column else ()
     with suppress(*() if needs_text else (InputError,)):
         text_columns = text_columns or find_text_columns(table.drop(*scores, *labels.columns), str(path))
     joined = pl.concat_str(text_columns or [pl.lit(None, pl.String)], separator="\n\n", ignore_nulls=True)

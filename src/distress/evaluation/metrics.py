@@ -67,12 +67,7 @@ class Predictions:
 
     @classmethod
     def of(
-        cls,
-        targets: ArrayLike,
-        probabilities: ArrayLike,
-        *,
-        thresholds: ArrayLike = 0.5,
-        exclusive: bool = False,
+        cls, targets: ArrayLike, probabilities: ArrayLike, *, thresholds: ArrayLike = 0.5, exclusive: bool = False
     ) -> Self:
         """From [rows] or [rows, outputs] arrays. A soft target is its likelier class; NaN is unknown."""
         wanted, given = _as_columns(targets), _as_columns(probabilities)

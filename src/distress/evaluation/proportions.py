@@ -38,9 +38,7 @@ def change(sides: Proportions, correlation: Floats) -> Proportions:
         return np.sqrt(np.maximum(first**2 + second**2 - 2 * correlation * first * second, 0))
 
     return Proportions(
-        difference,
-        difference - combined(below[1::2], above[::2]),
-        difference + combined(above[1::2], below[::2]),
+        difference, difference - combined(below[1::2], above[::2]), difference + combined(above[1::2], below[::2])
     )
 
 

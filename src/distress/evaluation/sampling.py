@@ -37,9 +37,7 @@ class Sample:
     groups_with_enough: int
 
 
-def draw_sample(
-    scores: Scores, *, every: Period | None = None, size: int | None = None, seed: int = 0
-) -> Sample:
+def draw_sample(scores: Scores, *, every: Period | None = None, size: int | None = None, seed: int = 0) -> Sample:
     """Each group in each period gets an equal part of the sample, spread over bands of the score."""
     cells, bands = cells_by_period(scores, every), len(_BAND_RATES)
     stratum = cells.of_post * np.int32(bands)
@@ -84,9 +82,7 @@ def sheet_of(scores: Scores, sample: Sample, *, text_column: str | None = None) 
     posts = pl.DataFrame(found, infer_schema_length=None)[wanted.searchsorted(sample.rows)]
     if posts["text"].fill_null("").eq("").all():
         raise InputError("the text column is empty; name the column with the posts, with --text-column")
-    identities = [
-        sample_id(scores.fingerprint, *draw) for draw in zip(sample.rows, sample.weights, strict=True)
-    ]
+    identities = [sample_id(scores.fingerprint, *draw) for draw in zip(sample.rows, sample.weights, strict=True)]
     labels = [pl.lit(None, pl.Int8).alias(f"{name}_label") for name in scores.outputs]
     text = pl.col("text")
     cut = pl.when(text.str.len_chars() > _MAX_CHARACTERS).then(text.str.head(_MAX_CHARACTERS) + " […]")
@@ -99,9 +95,7 @@ def _text_columns(head: pl.DataFrame, named: str | None, source: str) -> tuple[s
     try:
         return find_text_columns(head.drop("kind", "status", strict=False), source)
     except InputError as error:
-        raise InputError(
-            f"{error} A person needs the posts to label them, so score without --no-text."
-        ) from None
+        raise InputError(f"{error} A person needs the posts to label them, so score without --no-text.") from None
 
 
 def _share_out(totals: NDArray[np.number], claims: Floats, limits: NDArray[np.int64]) -> Floats:

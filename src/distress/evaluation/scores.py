@@ -53,9 +53,7 @@ class Scores:
         """The same posts with one output."""
         if output not in self.outputs:
             raise InputError(f"the scores have no output '{output}'; choose from {list_names(self.outputs)}")
-        return replace(
-            self, probabilities={output: self.probabilities[output]}, flags={output: self.flags[output]}
-        )
+        return replace(self, probabilities={output: self.probabilities[output]}, flags={output: self.flags[output]})
 
     @cached_property
     def knows_authors(self) -> bool:
@@ -93,17 +91,10 @@ def read_scores(
         keys = list(dict.fromkeys(find_column(name, head.columns, str(path)) for name in by))
         author = _author_column(head, author_column, path)
         if dated:
-            date = find_column(
-                date_column or find_date_column(head.columns, str(path)), head.columns, str(path)
-            )
+            date = find_column(date_column or find_date_column(head.columns, str(path)), head.columns, str(path))
         parse = DateParser(str(path))
         kind = "kind" if "kind" in head.columns else None
-        columns = [
-            *outputs,
-            *outputs.values(),
-            *keys,
-            *filter(None, (author, date, kind)),
-        ]
+        columns = [*outputs, *outputs.values(), *keys, *filter(None, (author, date, kind))]
         for frame in iter_columns(path, columns):
             for name, values in _scores(frame, outputs, path).items():
                 buffers[name] += values.tobytes()
@@ -151,9 +142,7 @@ def _model(paths: Sequence[Path]) -> str | None:
 def _outputs(head: pl.DataFrame, path: Path, earlier: dict[str, str]) -> dict[str, str]:
     outputs = outputs_in(head.columns)
     if not outputs:
-        raise InputError(
-            f"{path} has no scores (such as `stress` and `stress_flag`); run `distress score` first"
-        )
+        raise InputError(f"{path} has no scores (such as `stress` and `stress_flag`); run `distress score` first")
     if earlier and outputs != earlier:
         raise InputError(f"{path} has other outputs than the file before it; score all files with one model")
     return outputs
@@ -181,9 +170,7 @@ def _scores(frame: pl.DataFrame, outputs: dict[str, str], path: Path) -> dict[ob
 
 def _authors(frame: pl.DataFrame, column: str | None, first_row: int) -> NDArray[np.uint32]:
     """A 31-bit hash. Two authors who share one count as one, which can only widen an interval."""
-    unknown = np.arange(first_row, first_row + frame.height, dtype=np.uint32) + np.uint32(
-        FIRST_UNKNOWN_AUTHOR
-    )
+    unknown = np.arange(first_row, first_row + frame.height, dtype=np.uint32) + np.uint32(FIRST_UNKNOWN_AUTHOR)
     if column is None:
         return unknown
     names = _as_text(frame[column])

@@ -82,13 +82,10 @@ def _parse(table: pl.DataFrame, fingerprint: str, outputs: tuple[str, ...]) -> S
 def _draw(identity: str, fingerprint: str, line: int) -> tuple[int, float]:
     parts = _ID.fullmatch(identity.strip().lower())
     if parts and int(parts[1]) != VERSION:
-        raise InputError(
-            f"it is a sheet of format {parts[1]}, and this version reads {VERSION}; upgrade distress"
-        )
+        raise InputError(f"it is a sheet of format {parts[1]}, and this version reads {VERSION}; upgrade distress")
     if parts and parts[2] != fingerprint:
         raise InputError(
-            "it was drawn from other scores; name the files that it was drawn from, unchanged and in that "
-            "order"
+            "it was drawn from other scores; name the files that it was drawn from, unchanged and in that order"
         )
     if parts and len(parts[3]) == (_CHECK_BYTES + _DRAW.size) * 8 // 5:
         packed = b32decode(parts[3].upper())
@@ -97,9 +94,7 @@ def _draw(identity: str, fingerprint: str, line: int) -> tuple[int, float]:
         if check == _check(fingerprint, draw):
             row, weight = _DRAW.unpack(draw)
             return row, weight
-    raise InputError(
-        f"the {ID_COLUMN} of row {line} was changed ('{identity:.40}'); restore it or delete the row"
-    )
+    raise InputError(f"the {ID_COLUMN} of row {line} was changed ('{identity:.40}'); restore it or delete the row")
 
 
 def _label(cell: object, line: int, column: str) -> float:
@@ -108,9 +103,7 @@ def _label(cell: object, line: int, column: str) -> float:
         return np.nan
     if re.fullmatch(r"1|0(\.\d+)?", key):
         return float(key)
-    raise InputError(
-        f"row {line} has '{cell!s:.40}' in '{column}'; write 1 or 0 (yes or no), or leave it blank"
-    )
+    raise InputError(f"row {line} has '{cell!s:.40}' in '{column}'; write 1 or 0 (yes or no), or leave it blank")
 
 
 def _check(fingerprint: str, draw: bytes) -> bytes:

@@ -56,10 +56,7 @@ def paired_bootstrap(
         raise ValueError("a paired test needs both models' predictions for the same rows")
     values = [metrics(p) for p in (first, second)]
     drawn = [resampled_metrics(p, resamples=resamples, seed=seed, groups=groups) for p in (first, second)]
-    return {
-        name: _difference(values[0][name] - values[1][name], drawn[0][name] - drawn[1][name])
-        for name in METRICS
-    }
+    return {name: _difference(values[0][name] - values[1][name], drawn[0][name] - drawn[1][name]) for name in METRICS}
 
 
 def _difference(value: float, resampled: Floats) -> Difference:

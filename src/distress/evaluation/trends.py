@@ -22,13 +22,7 @@ MIN_LABELS = 30
 FIGURES = ("share_flagged", "prevalence")
 
 _COUNTS = ("posts", "unscored", "authors", "labels")
-_RESERVED = (
-    "period",
-    "output",
-    "note",
-    *_COUNTS,
-    *(f + end for f in FIGURES for end in ("", "_low", "_high")),
-)
+_RESERVED = ("period", "output", "note", *_COUNTS, *(f + end for f in FIGURES for end in ("", "_low", "_high")))
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,7 @@ def trends(
 ) -> Trends:
     """By the groups that the scores were read with. `compare` alone gives only the comparison."""
     comparison = _table(scores, cells_around(scores, compare), sheet, paired=True) if compare else None
-    table = (
-        _table(scores, cells_by_period(scores, every), sheet, paired=False) if every or not compare else None
-    )
+    table = _table(scores, cells_by_period(scores, every), sheet, paired=False) if every or not compare else None
     return Trends(table, comparison, _group_names(scores.groups), every, compare)
 
 
@@ -70,23 +62,16 @@ def _table(scores: Scores, cells: Cells, sheet: Sheet | None, *, paired: bool) -
     shown = ~few_posts & ~few_authors
 
     keys = [] if cells.periods is None else [cells.periods]
-    keys += [
-        column.alias(name) for column, name in zip(cells.groups, _group_names(cells.groups), strict=True)
-    ]
+    keys += [column.alias(name) for column, name in zip(cells.groups, _group_names(cells.groups), strict=True)]
     tables = []
     for output, share, correlation in zip(scores.outputs, flagged.shares, flagged.correlations, strict=True):
         counts = {"posts": posts, "unscored": posts - scored}
         if scores.knows_authors:
             counts["authors"] = authors
         figures = {"share_flagged": (share.only(shown), correlation[: cells.count // 2])}
-        notes = {
-            f"fewer than {MIN_POSTS} scored posts": few_posts,
-            f"fewer than {MIN_AUTHORS} authors": few_authors,
-        }
+        notes = {f"fewer than {MIN_POSTS} scored posts": few_posts, f"fewer than {MIN_AUTHORS} authors": few_authors}
         if sheet:
-            counts["labels"], prevalence, linked = _prevalences(
-                scores, output, cells, sheet, shown, paired=paired
-            )
+            counts["labels"], prevalence, linked = _prevalences(scores, output, cells, sheet, shown, paired=paired)
             figures["prevalence"] = prevalence, linked
             notes[f"no prevalence: fewer than {MIN_LABELS} labels"] = counts["labels"] < MIN_LABELS
         table = pl.DataFrame(
@@ -94,9 +79,7 @@ def _table(scores: Scores, cells: Cells, sheet: Sheet | None, *, paired: bool) -
             | {"output": pl.repeat(output, cells.count, eager=True)}
             | counts
             | _columns({name: proportions for name, (proportions, _) in figures.items()})
-        ).with_columns(
-            note=pl.coalesce(pl.when(pl.Series(rows)).then(pl.lit(text)) for text, rows in notes.items())
-        )
+        ).with_columns(note=pl.coalesce(pl.when(pl.Series(rows)).then(pl.lit(text)) for text, rows in notes.items()))
         tables.append(_with_changes(table, figures) if paired else table)
     return pl.concat(tables).with_columns(pl.col(pl.Float64).fill_nan(None).round(6))
 
@@ -123,11 +106,7 @@ def _prevalences(
             covariance[cell // 2] = found.covariance(previous)
         previous = found if paired else None
         del found
-    return (
-        counts,
-        wilson(value, size, freedom),
-        correlation_of(covariance, variance) if paired else covariance,
-    )
+    return (counts, wilson(value, size, freedom), correlation_of(covariance, variance) if paired else covariance)
 
 
 def _with_changes(table: pl.DataFrame, figures: dict[str, tuple[Proportions, Floats]]) -> pl.DataFrame:

@@ -67,9 +67,7 @@ def passages_of(model: Scorer, texts: Sequence[str], words: Words) -> Iterator[P
         if end > first:
             tokens = offset + np.arange(len(ids))
             word = np.searchsorted(words.first_token[first:end], tokens, side="right") - 1
-            yield Passage(
-                ids, np.arange(first, end), np.where(tokens < words.end_token[first:end][word], word, -1)
-            )
+            yield Passage(ids, np.arange(first, end), np.where(tokens < words.end_token[first:end][word], word, -1))
         offset += len(ids)
 
 

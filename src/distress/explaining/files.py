@@ -17,9 +17,7 @@ class Explained(NamedTuple):
     share_read: float | None
 
 
-def explain_batches(
-    model: Scorer, batches: Iterable[Batch], method: str | None = None
-) -> Iterator[Explained]:
+def explain_batches(model: Scorer, batches: Iterable[Batch], method: str | None = None) -> Iterator[Explained]:
     """Every post, in order, a block at a time."""
     count, share_before = 0, 0.0
     for batch in batches:

@@ -37,9 +37,7 @@ def lime(window: Window) -> Weights:
         to_interp_rep_transform=lambda sample, whole: rows[sample.item()],
     )
     weights = [
-        explainer.attribute(
-            torch.tensor([0]), target=output, n_samples=SAMPLES, perturbations_per_eval=SAMPLES
-        )
+        explainer.attribute(torch.tensor([0]), target=output, n_samples=SAMPLES, perturbations_per_eval=SAMPLES)
         for output in range(log_odds.shape[1])
     ]
     return np.array([each.flatten().tolist() for each in weights]).T

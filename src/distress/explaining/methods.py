@@ -58,9 +58,7 @@ def weigh(model: Scorer, texts: Iterable[object], method: str | None = None) -> 
 
 
 def _weigh_batch(model: Scorer, texts: list[str], reading: Reading, method: str) -> Evidence:
-    scored = [
-        text if status is Status.OK else "" for text, status in zip(texts, reading.statuses, strict=True)
-    ]
+    scored = [text if status is Status.OK else "" for text, status in zip(texts, reading.statuses, strict=True)]
     words = model.preparer.words(*scored)
     if not len(words.post):
         weights = np.empty((0, len(model.names)))
@@ -85,9 +83,7 @@ def _by_deleting(model: Scorer, windows: list[Window], method: str) -> Iterator[
     else:
         from distress.explaining.shap import shap as sample
     # A lone word has one possible deletion, so there is nothing to sample.
-    return (
-        sample(each) if len(each.passage.words) > 1 else next(occlusion(model, [each])) for each in windows
-    )
+    return (sample(each) if len(each.passage.words) > 1 else next(occlusion(model, [each])) for each in windows)
 
 
 def _summed(reading: Reading, words: Words) -> Weights:

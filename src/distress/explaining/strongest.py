@@ -15,9 +15,7 @@ STRONGEST = 10
 def scores_with_evidence(model: Scorer, texts: Iterable[object]) -> pl.DataFrame:
     """The scores, and each output's ten words with the largest weights of either sign, highest first."""
     blocks = [
-        evidence.scores.hstack(
-            [_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(model.names)]
-        )
+        evidence.scores.hstack([_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(model.names)])
         for evidence in weigh(model, texts)
     ]
     return pl.concat(blocks, rechunk=True)

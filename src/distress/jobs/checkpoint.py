@@ -43,9 +43,7 @@ class Checkpoint:
         if not self._is_resumed:
             return None
         with self._reporting_errors():
-            row = self._database.execute(
-                "SELECT frame FROM results WHERE texts = ?", [_digest(texts)]
-            ).fetchone()
+            row = self._database.execute("SELECT frame FROM results WHERE texts = ?", [_digest(texts)]).fetchone()
         return pl.read_ipc(io.BytesIO(row[0])) if row else None
 
     def put(self, texts: Sequence[str | None], results: pl.DataFrame) -> None:

@@ -53,13 +53,9 @@ class _RayScorer:
         assert model.folder is not None
         self.cores = int(ray.cluster_resources().get("CPU", 0))
         if self.cores == 0:
-            raise InputError(
-                "The Ray cluster has no cores to score on. Add a node with `ray start --address`."
-            )
+            raise InputError("The Ray cluster has no cores to score on. Add a node with `ray start --address`.")
         # The model travels too, so the workers need no shared disk.
-        self._score_block = partial(
-            _score_block, model.fingerprint, ray.put(read_folder(model.folder)), explain
-        )
+        self._score_block = partial(_score_block, model.fingerprint, ray.put(read_folder(model.folder)), explain)
         self._stopping = Event()
         self._idle = Semaphore(_CALLS_AT_ONCE)
         context = ray.data.DataContext.get_current()
@@ -79,9 +75,7 @@ class _RayScorer:
                 self._score_block, batch_size=None, batch_format="pyarrow"
             )
             try:
-                for block in dataset.iter_batches(
-                    batch_size=None, batch_format="pyarrow", prefetch_batches=0
-                ):
+                for block in dataset.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
                     self._check_not_stopping()
                     scored.append(pl.DataFrame(block))
             except ray.exceptions.RayError as error:

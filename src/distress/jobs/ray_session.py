@@ -75,6 +75,5 @@ def _unreachable(address: str, cause: str) -> InputError:
     if address == LOCAL:
         return InputError(f"Cannot start Ray on this machine ({cause}). Leave out --ray to score without it.")
     return InputError(
-        f"Cannot reach a Ray cluster at {address} ({cause}). "
-        "Give the address that `ray start --head` printed."
+        f"Cannot reach a Ray cluster at {address} ({cause}). Give the address that `ray start --head` printed."
     )

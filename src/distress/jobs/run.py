@@ -55,17 +55,9 @@ def run_to_file(
     from distress.jobs.checkpoint import Checkpoint
 
     check_output(output, source.files)
-    record = {
-        "distress": version("distress"),
-        "format_version": RECORD_VERSION,
-        **task.settings,
-        **source.settings,
-    }
+    record = {"distress": version("distress"), "format_version": RECORD_VERSION, **task.settings, **source.settings}
     settings = json.dumps(record, default=str)
-    with (
-        open_writer(output, record=record) as writer,
-        closing(Checkpoint(Path(output), settings)) as checkpoint,
-    ):
+    with open_writer(output, record=record) as writer, closing(Checkpoint(Path(output), settings)) as checkpoint:
         if checkpoint.was_stale:
             note("The input, the model or an option has changed since the interrupted run. Starting over.")
         elif checkpoint.has_results:
@@ -134,12 +126,7 @@ def _results(
     try:
         while group := list(islice(remaining, task.batches_a_call)):
             saved = [checkpoint.get(batch.texts) if checkpoint else None for batch in group]
-            texts = [
-                text
-                for batch, known in zip(group, saved, strict=True)
-                if known is None
-                for text in batch.texts
-            ]
+            texts = [text for batch, known in zip(group, saved, strict=True) if known is None for text in batch.texts]
             calls.append(_Call(group, saved, pool.submit(_once_each, task, texts) if texts else None))
             # One call waits ready, so that the task never idles while this thread reads or writes.
             if len(calls) > task.calls_at_once:

@@ -40,6 +40,4 @@ def cluster(scores: NDArray[np.float64]) -> Clustering:
     silhouettes = {k: float(silhouette_score(sample, fit.predict(sample))) for k, fit in fits.items()}
     centres = np.sort(fits[max(silhouettes, key=silhouettes.__getitem__)].cluster_centers_[:, 0])
     first_positive = np.searchsorted(centres, (centres[0] + centres[-1]) / 2)
-    return Clustering(
-        silhouettes, centres.tolist(), float(centres[first_positive - 1 : first_positive + 1].mean())
-    )
+    return Clustering(silhouettes, centres.tolist(), float(centres[first_positive - 1 : first_positive + 1].mean()))

@@ -27,10 +27,7 @@ def label_file(
     """Write each post with its scores and label. `kmeans` finds the cut between two labels in the scores."""
     name = labeller.model.name
     # A folder's path can name the user.
-    model = {
-        "name": Path(name).name if Path(name).exists() else name,
-        "fingerprint": labeller.model.fingerprint,
-    }
+    model = {"name": Path(name).name if Path(name).exists() else name, "fingerprint": labeller.model.fingerprint}
     task = Task(labeller.label, {"origin": MARK, "labeller": model, **asdict(labeller.scheme)})
     if not kmeans:
         return run_to_file(source, task, output, update, note)
@@ -49,9 +46,7 @@ def _cut_by_kmeans(scored: Path, scheme: Scheme, output: Path, note: Callable[[s
     from distress.labelling.clustering import cluster
 
     first = pl.selectors.by_name(scheme.scored[0])
-    clustering = cluster(
-        pl.scan_parquet(scored, glob=False).select(first).drop_nulls().collect().to_numpy()[:, 0]
-    )
+    clustering = cluster(pl.scan_parquet(scored, glob=False).select(first).drop_nulls().collect().to_numpy()[:, 0])
     note(f"K-means found {len(clustering.centres)} clusters, and cut the scores at {clustering.cut:.3f}.")
     scheme = replace(scheme, threshold=clustering.cut)
     record = (read_record(scored) or {}) | {"threshold": clustering.cut, "kmeans": clustering._asdict()}

@@ -26,9 +26,7 @@ class Scheme:
     labels: tuple[str, ...]
     hypotheses: tuple[str, ...]
     multi: bool = False  # a post can have any number of the labels
-    threshold: float | None = (
-        0.5  # of each label if `multi`, else of the first of two; None: the likeliest wins
-    )
+    threshold: float | None = 0.5  # of each label if `multi`, else of the first of two; None: the likeliest wins
 
     @property
     def scored(self) -> tuple[str, ...]:
@@ -38,9 +36,7 @@ class Scheme:
     def scores(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
         """[texts, scored labels] from `EntailmentModel.logits`, as `transformers`' pipeline defines them."""
         alone = self.multi or len(self.hypotheses) == 1
-        return np.asarray(
-            expit(logits[..., 1] - logits[..., 0]) if alone else softmax(logits[..., 1], axis=1)
-        )
+        return np.asarray(expit(logits[..., 1] - logits[..., 0]) if alone else softmax(logits[..., 1], axis=1))
 
     def chosen(self, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
         """[texts, labels]: which labels each text gets."""
@@ -76,17 +72,13 @@ def choose_scheme(
     if multi or len(labels) == 2:
         return Scheme(labels, hypotheses, multi, threshold or 0.5)
     if threshold:
-        raise InputError(
-            "Among three or more labels the likeliest wins. Leave out --threshold, or add --multi."
-        )
+        raise InputError("Among three or more labels the likeliest wins. Leave out --threshold, or add --multi.")
     return Scheme(labels, hypotheses, threshold=None)
 
 
 def _check_labels(labels: tuple[str, ...]) -> None:
     if len(labels) < 2 or not all(label and label.isprintable() for label in labels):
-        raise InputError(
-            '--labels needs two or more names with spaces between: --labels calm "very worried".'
-        )
+        raise InputError('--labels needs two or more names with spaces between: --labels calm "very worried".')
     columns = [*OTHER_COLUMNS, *(f"{label}{end}".casefold() for label in labels for end in ("", "_flag"))]
     if len(set(columns)) < len(columns):
         raise InputError(

@@ -15,9 +15,7 @@ class BiLSTM(Network):
         self.tokens = nn.Embedding(vocabulary, embedding)
         nn.init.normal_(self.tokens.weight, std=0.02)
         # One module a direction: padded batches then run in one fused call, which packed ones do not.
-        self.onward = nn.ModuleList(
-            nn.LSTM(size, hidden, batch_first=True) for size in (embedding, self.width)
-        )
+        self.onward = nn.ModuleList(nn.LSTM(size, hidden, batch_first=True) for size in (embedding, self.width))
         self.back = nn.ModuleList(nn.LSTM(size, hidden, batch_first=True) for size in (embedding, self.width))
         self.dropout = Dropout(0.1)
         self.classifier = nn.Linear(self.width, outputs)

@@ -49,9 +49,7 @@ class DeentGeneric(_UnderDenseLayers):
 
     def summarise(self, ids: Tensor, mask: Tensor | None) -> Tensor:
         states = self.encoder.states(ids, mask)[-1]
-        return (
-            states.mean(1) if mask is None else (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        )
+        return states.mean(1) if mask is None else (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
 
 class LSTM(_UnderDenseLayers):

@@ -48,9 +48,7 @@ class PretrainedReadOut(_OnEncoder):
         self.read_out = ReadOut(self.width, outputs)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Outputs:
-        outputs: Outputs = self.read_out(
-            self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask
-        )
+        outputs: Outputs = self.read_out(self.model(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
         return outputs
 
     def fresh_parameters(self) -> list[nn.Parameter]:
@@ -62,11 +60,7 @@ class StockClassifier(_OnEncoder):
 
     def __init__(self, encoder: str, *, outputs: int) -> None:
         model = AutoModelForSequenceClassification.from_pretrained(
-            encoder,
-            num_labels=outputs,
-            ignore_mismatched_sizes=True,
-            attn_implementation="eager",
-            dtype="float32",
+            encoder, num_labels=outputs, ignore_mismatched_sizes=True, attn_implementation="eager", dtype="float32"
         )
         super().__init__(model)
 

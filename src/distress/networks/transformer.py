@@ -58,9 +58,8 @@ class Layer(nn.Module):
         attention = self.attend(asking, hidden, bias)
         if torch.onnx.is_in_onnx_export() and asking is hidden:
             # The exporter drops `attention` from the graph unless it is used.
-            gathered = _FusedAttention.apply(
-                self.query(hidden), self.key(hidden), self.value(hidden), self.heads
-            )
+            parts = self.query(hidden), self.key(hidden), self.value(hidden)
+            gathered = _FusedAttention.apply(*parts, self.heads)  # type: ignore[no-untyped-call]
         else:
             gathered = (attention @ self._by_head(self.value(hidden))).transpose(1, 2).flatten(2)
         asking = self.attention_norm(asking + self.dropout(self.mix(gathered)))
@@ -97,9 +96,7 @@ class Encoder(nn.Module):
         embedded: Tensor = self.norm(self.tokens(ids) + self.positions[: ids.shape[1]])
         device = ids.device.type
         # Left in fp32, the residual stream would be cast again by every projection.
-        return (
-            embedded.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else embedded
-        )
+        return embedded.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else embedded
 
     def states(self, ids: Tensor, mask: Tensor | None, *, layers: int | None = None) -> list[Tensor]:
         """The embeddings, then the output of each layer, or of the first `layers`."""

@@ -21,9 +21,7 @@ def fetch_dreaddit(source: str = _DREADDIT_SOURCE, cache: Path | None = None) ->
     """Download Dreaddit to the user's cache unless it is there, and check it. Returns its folder."""
     import pooch
 
-    files = pooch.create(
-        cache or pooch.os_cache("distress") / "dreaddit", source, registry=_DREADDIT_CHECKSUMS
-    )
+    files = pooch.create(cache or pooch.os_cache("distress") / "dreaddit", source, registry=_DREADDIT_CHECKSUMS)
     try:
         for name in _DREADDIT_CHECKSUMS:
             files.fetch(name)
@@ -43,8 +41,7 @@ def dreaddit(data: Path, split: str) -> pl.DataFrame:
         raise InputError(f"{data} holds no {name}. Pass the folder with Dreaddit's two files.")
     table = read_table(path)
     row_id, post_id, text, label, confidence = (
-        pl.col(find_column(column, table.columns, name))
-        for column in ("id", "post_id", "text", "label", "confidence")
+        pl.col(find_column(column, table.columns, name)) for column in ("id", "post_id", "text", "label", "confidence")
     )
     try:
         return table.select(
@@ -55,16 +52,12 @@ def dreaddit(data: Path, split: str) -> pl.DataFrame:
             agreement=confidence.cast(pl.Float64).replace(0, None),
         )
     except pl.exceptions.InvalidOperationError as error:
-        raise InputError(
-            f"{path} has a label or a confidence that is no number. Use Dreaddit's own file."
-        ) from error
+        raise InputError(f"{path} has a label or a confidence that is no number. Use Dreaddit's own file.") from error
 
 
 def with_depseverity(data: Path, posts: pl.DataFrame) -> pl.DataFrame:
     """Dreaddit's rows with the `severity` that DepSeverity gave to the same texts."""
-    severity = read_table(data / "depseverity" / "Reddit_depression_dataset.csv").rename(
-        {"label": "severity"}
-    )
+    severity = read_table(data / "depseverity" / "Reddit_depression_dataset.csv").rename({"label": "severity"})
     key = pl.col("text").str.replace_all(r"[^A-Za-z0-9]", "").alias("key")
     labels = severity.select(key, "severity").unique("key", keep="first")
     return posts.with_columns(key).join(labels, on="key", how="left", maintain_order="left").drop("key")

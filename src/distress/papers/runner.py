@@ -37,9 +37,7 @@ class Runner:
 
 
 @contextmanager
-def open_runner(
-    folder: Path, settings: Mapping[str, object], progress: Progress = silent
-) -> Iterator[Runner]:
+def open_runner(folder: Path, settings: Mapping[str, object], progress: Progress = silent) -> Iterator[Runner]:
     """`settings` is all that the results depend on. A folder made with other settings is refused."""
     with workspace(folder, settings):
         yield Runner(folder, progress)

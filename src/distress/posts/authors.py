@@ -37,13 +37,10 @@ def _load_key(path: Path) -> bytes:
         key = path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"Cannot use the author key {path}: {error.strerror}. "
-            f"Set {KEY_FILE_VARIABLE} to a file that you can write."
+            f"Cannot use the author key {path}: {error.strerror}. Set {KEY_FILE_VARIABLE} to a file that you can write."
         ) from error
     if len(key) != _KEY_BYTES:
-        raise InputError(
-            f"The author key {path} is damaged. Restore it, or delete it to get new author keys."
-        )
+        raise InputError(f"The author key {path} is damaged. Restore it, or delete it to get new author keys.")
     return key
 
 

@@ -9,18 +9,7 @@ from distress.posts.errors import InputError
 
 _BODY_NAMES = ("selftext", "body")
 _TEXT_NAMES = frozenset(
-    (
-        *_BODY_NAMES,
-        "text",
-        "tweet",
-        "post",
-        "content",
-        "fulltext",
-        "textdata",
-        "sentence",
-        "tweettext",
-        "posttext",
-    )
+    (*_BODY_NAMES, "text", "tweet", "post", "content", "fulltext", "textdata", "sentence", "tweettext", "posttext")
 )
 _WORD = r"\p{L}\S*\s+"
 _CLOCK = r"\d:\d\d:\d\d"
@@ -58,9 +47,7 @@ def find_text_columns(head: pl.DataFrame, source: str) -> tuple[str, ...]:
     worded = [name for name in named or words if words[name] > 1]
     candidates = named if len(named) == 1 else prose or worded or named
     if len(candidates) != 1:
-        cause = (
-            "several columns that could hold the posts" if candidates else "no column that looks like posts"
-        )
+        cause = "several columns that could hold the posts" if candidates else "no column that looks like posts"
         raise InputError(
             f"{source} has {cause}. Name one with --text-column: {list_names(candidates or head.columns)}."
         )

@@ -32,9 +32,7 @@ def find_date_column(columns: Sequence[str], source: str) -> str:
         if found := [column for column in columns if simplified(column) in names]:
             if len(found) == 1:
                 return found[0]
-            raise InputError(
-                f"{source} has several date columns. Name one with --date-column: {list_names(found)}."
-            )
+            raise InputError(f"{source} has several date columns. Name one with --date-column: {list_names(found)}.")
     raise InputError(f"{source} has no date column. Name one with --date-column: {list_names(columns)}.")
 
 
@@ -74,8 +72,7 @@ class DateParser:
         # Only something with digits in front is quoted: a wrongly named column may hold posts.
         value = repr(cell[:32]) if cell[0].isdigit() else "a value"
         return InputError(
-            f"{self._source}, column {column.name!r}: {value} {cause}. "
-            "Write dates as YYYY-MM-DD, such as 2020-04-03."
+            f"{self._source}, column {column.name!r}: {value} {cause}. Write dates as YYYY-MM-DD, such as 2020-04-03."
         )
 
 
@@ -88,9 +85,7 @@ def parse_date(text: str, option: str) -> datetime:
     """An option's date, as a UTC time."""
     date: datetime | None = known_dates(pl.Series([text]))[0]
     if date is None:
-        raise InputError(
-            f"{option} {text!r} is not a clear date. Write it as YYYY-MM-DD, such as 2020-04-03."
-        )
+        raise InputError(f"{option} {text!r} is not a clear date. Write it as YYYY-MM-DD, such as 2020-04-03.")
     return date
 
 

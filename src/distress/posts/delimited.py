@@ -34,9 +34,7 @@ def delimited_table(name: str, suffix: str, head: str, rest: Iterable[str], hint
     names = pl.select(unguard(pl.lit(pl.Series(table.schema.names())))).to_series()
     renamed = dict(zip(table.schema, names, strict=True)) if names.is_unique().all() else {}
     table.schema = table.schema.to_frame().rename(renamed).schema
-    table.chunks = (
-        Chunk(frame.select(unguard(pl.all())).rename(renamed), faults) for frame, faults in table.chunks
-    )
+    table.chunks = (Chunk(frame.select(unguard(pl.all())).rename(renamed), faults) for frame, faults in table.chunks)
     return table
 
 

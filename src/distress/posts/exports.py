@@ -22,11 +22,7 @@ from distress.posts.table import Chunk, Table, chunked, free_name
 COLUMNS = ("id", "created_at", "community", "kind", "text", "author_key")
 _MISSHAPEN = (AttributeError, LookupError, TypeError, RecursionError)
 # What an X archive calls its files of tweets that the public cannot see.
-_HIDDEN_IN_ARCHIVE = {
-    "deleted_tweet": "withdrawn",
-    "deleted_tweets": "withdrawn",
-    "twitter_circle_tweet": "private",
-}
+_HIDDEN_IN_ARCHIVE = {"deleted_tweet": "withdrawn", "deleted_tweets": "withdrawn", "twitter_circle_tweet": "private"}
 
 
 @dataclass
@@ -90,9 +86,7 @@ class ExportReader:
                 post.fields = {name: as_text(_kept(post, name)) for name in self.keep}
                 yield post
 
-    def _read(
-        self, record: Record | BadRecord, platform: Platform, source: str
-    ) -> Sequence[Post] | BadRecord:
+    def _read(self, record: Record | BadRecord, platform: Platform, source: str) -> Sequence[Post] | BadRecord:
         if isinstance(record, BadRecord):
             return record
         with suppress(*_MISSHAPEN):

@@ -33,9 +33,7 @@ class Filters:
             if simplified(kind) not in map(simplified, KINDS):
                 raise InputError(f"--kind {kind!r} is not a kind of post. Choose from {list_names(KINDS)}.")
         if self.sample is not None and not 0 < self.sample <= 1:
-            raise InputError(
-                "--sample is a share above 0 and at most 1. For one post in a hundred, give 0.01."
-            )
+            raise InputError("--sample is a share above 0 and at most 1. For one post in a hundred, give 0.01.")
         if self.since and self.before and self.since >= self.before:
             raise InputError("No date can match: --since must be earlier than --before.")
 
@@ -49,9 +47,7 @@ class FileFilter:
         self._date_column = ""
         self._tests: dict[str, pl.Expr] = {}
         if filters.communities:
-            names = [
-                name.strip().lower().removeprefix("/").removeprefix("r/") for name in filters.communities
-            ]
+            names = [name.strip().lower().removeprefix("/").removeprefix("r/") for name in filters.communities]
             cells = _cells(("community", "subreddit"), columns, source).str.strip_prefix("r/")
             self._tests["other communities"] = cells.is_in(names)
         if filters.kinds:
@@ -59,9 +55,7 @@ class FileFilter:
             self._tests["other kinds"] = cells.is_in([simplified(kind) for kind in filters.kinds])
         if filters.since or filters.before:
             wanted = filters.date_column
-            self._date_column = (
-                find_column(wanted, columns, source) if wanted else find_date_column(columns, source)
-            )
+            self._date_column = find_column(wanted, columns, source) if wanted else find_date_column(columns, source)
 
     def passes(self, frame: pl.DataFrame, unreadable: pl.Series, left_out: Counter[str]) -> pl.Series:
         """Which rows pass. Each of the others is counted once, under the first test that it fails."""
@@ -83,7 +77,5 @@ class FileFilter:
 def _cells(names: tuple[str, ...], columns: list[str], source: str) -> pl.Expr:
     found = [column for name in names for column in columns if simplified(column) == name]
     if not found:
-        raise InputError(
-            f"--{names[0]} needs a column {names[0]!r}, and {source} has only {list_names(columns)}."
-        )
+        raise InputError(f"--{names[0]} needs a column {names[0]!r}, and {source} has only {list_names(columns)}.")
     return pl.selectors.by_name(found[0]).cast(pl.String).str.strip_chars().str.to_lowercase()

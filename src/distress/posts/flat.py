@@ -3,12 +3,12 @@
 import msgspec
 import polars as pl
 
+_EVIDENCE = ["word", "start", "end", "weight"]
+
 
 def flatten(frame: pl.DataFrame, *, keep_nested: bool = False) -> pl.DataFrame:
-    """Leave only strings, numbers and Booleans. A list of evidence becomes its words."""
-    return pl.DataFrame(
-        [column if keep_nested and column.dtype.is_nested() else _flat(column) for column in frame]
-    )
+    """Leave only strings, numbers and Booleans. Evidence becomes the words that raise the score."""
+    return pl.DataFrame([column if keep_nested and column.dtype.is_nested() else _flat(column) for column in frame])
 
 
 def _flat(column: pl.Series) -> pl.Series:
@@ -21,8 +21,9 @@ def _flat(column: pl.Series) -> pl.Series:
         return column.dt.to_string()
     if kind == pl.Binary:
         return column.bin.encode("hex")
-    if isinstance(kind, pl.List) and isinstance(kind.inner, pl.Struct) and "word" in kind.inner.to_schema():
-        return column.list.eval(pl.element().struct.field("word")).list.join(", ")
+    if isinstance(kind, pl.List) and isinstance(kind.inner, pl.Struct) and list(kind.inner.to_schema()) == _EVIDENCE:
+        evidence = pl.element().struct
+        return column.list.eval(evidence.field("word").filter(evidence.field("weight") > 0)).list.join(", ")
     if kind.is_nested():
         cells = [None if value is None else msgspec.json.encode(value).decode() for value in column.to_list()]
         return pl.Series(column.name, cells, pl.String)

@@ -26,9 +26,7 @@ def list_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
             found = [file for file, holds_posts in contents.items() if holds_posts]
             skipped += [file for file, holds_posts in contents.items() if not holds_posts]
             if not found:
-                raise InputError(
-                    f"The folder {path} has no posts. Name a table or an export, or a folder of them."
-                )
+                raise InputError(f"The folder {path} has no posts. Name a table or an export, or a folder of them.")
         for file in found:
             files.setdefault(file.resolve(), file)
     if not files:
@@ -58,9 +56,7 @@ def _holds_posts(file: Path) -> bool:
     if not file.is_file() or file.stat().st_size == 0 or _NOT_POSTS.match(file.name):
         return False
     if file.with_name("outbox.json").exists() and file.with_name("actor.json").exists():
-        return (
-            file.name == "outbox.json"
-        )  # The rest of a Mastodon archive is likes, bookmarks and the profile.
+        return file.name == "outbox.json"  # The rest of a Mastodon archive is likes, bookmarks and the profile.
     if _X_ARCHIVE_TWEETS.fullmatch(file.name):
         return True
     is_dump = file.suffix.lower() in ARCHIVE_SUFFIXES and format_suffix(file) not in (".tar", ".js")

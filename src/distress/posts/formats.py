@@ -73,6 +73,4 @@ def _check_is_text(file: Input, head: str) -> None:
     start = head[:4096]
     is_image = file.head.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"))
     if is_image or _OTHER_DOCUMENT.match(start) or len(_NOT_TEXT.findall(start)) > 4 + len(start) / 25:
-        raise InputError(
-            f"{file.name} is not a table or an export. Use CSV, TSV, xlsx, Parquet, JSON or plain text."
-        )
+        raise InputError(f"{file.name} is not a table or an export. Use CSV, TSV, xlsx, Parquet, JSON or plain text.")

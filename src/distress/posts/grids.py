@@ -74,9 +74,7 @@ def _likely_header(grid: Sequence[list[str]]) -> int | None:
     first, below = grid[start], grid[start + 1 :]
     if start >= _MAX_TITLE_ROWS or any(map(_is_number_or_date, first)):
         return None
-    columns = [
-        (cell, [row[at] for row in below if at < len(row) and row[at]]) for at, cell in enumerate(first)
-    ]
+    columns = [(cell, [row[at] for row in below if at < len(row) and row[at]]) for at, cell in enumerate(first)]
     if any(cell in cells for cell, cells in columns):
         return None
     if any(cell and cells and all(map(_is_number_or_date, cells)) for cell, cells in columns):

@@ -46,9 +46,7 @@ class Labels:
             negatives = (self.targets < 0.5).sum(axis=0)
             parts = [
                 f"in '{column}' the positive class is {yes} ({n_yes:,}), against {no} ({n_no:,})"
-                for column, (no, yes), n_yes, n_no in zip(
-                    self.columns, self.classes, positives, negatives, strict=True
-                )
+                for column, (no, yes), n_yes, n_no in zip(self.columns, self.classes, positives, negatives, strict=True)
             ]
         if unlabelled := int((~self.labelled).sum()):
             parts.append(f"rows without a label: {unlabelled:,}")
@@ -99,16 +97,10 @@ def encode_labels(
 
 
 def labels_in(
-    table: pl.DataFrame,
-    *,
-    label_columns: Sequence[str] = (),
-    positive: Positive = None,
-    allow_one_class: bool = False,
+    table: pl.DataFrame, *, label_columns: Sequence[str] = (), positive: Positive = None, allow_one_class: bool = False
 ) -> Labels:
     """The labels of a table, from the columns named or else from those that look like labels."""
-    names = [find_column(name, table.columns, "the table") for name in label_columns] or find_label_columns(
-        table
-    )
+    names = [find_column(name, table.columns, "the table") for name in label_columns] or find_label_columns(table)
     columns = {name: table[name].to_list() for name in names}
     return encode_labels(columns, positive=positive, allow_one_class=allow_one_class)
 
@@ -141,9 +133,7 @@ def read_labelled(
         table = table.select(pl.when(~unreadable).then(pl.all()))
         notes.append(f"Unreadable rows have no label: {unreadable.sum():,}. The first: {source.first_fault}.")
     try:
-        labels = labels_in(
-            table, label_columns=label_columns, positive=positive, allow_one_class=allow_one_class
-        )
+        labels = labels_in(table, label_columns=label_columns, positive=positive, allow_one_class=allow_one_class)
         groups = groups_in(table, group_column) if group_column else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

@@ -17,9 +17,7 @@ _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}
 _YES = {"1", "true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"}
 _NO = {"0", "false", "no", "n", "falsch", "faux", "falso", "onwaar"}
 _NEGATION = re.compile(r"(no|non|not|without)\b|(no|non|not|un)(?=stress|depress|distress|anxi|suicid)")
-_ABSENCE = re.compile(
-    r"(neg|negative|none|control|normal|neutral|healthy|absent|other|low|minim\w+|ok|calm)$"
-)
+_ABSENCE = re.compile(r"(neg|negative|none|control|normal|neutral|healthy|absent|other|low|minim\w+|ok|calm)$")
 _CONDITION = re.compile(r"stress|depress|anxi|suicid|^(pos|positive|present|high|severe|case)$")
 
 
@@ -51,18 +49,14 @@ def read_column(name: str, cells: Sequence[object], positive: Sequence[str]) -> 
     key_of = {spelling: class_key(spelling) for spelling in original}
     present = {key for key in key_of.values() if key is not None}
     if not present:
-        raise InputError(
-            f"the label column '{name}' is empty; fill it in, or name another with --label-column"
-        )
+        raise InputError(f"the label column '{name}' is empty; fill it in, or name another with --label-column")
     if _is_soft(name, present, key_of, spellings):
         targets = np.array([[float(key_of[s] or "nan")] for s in spellings], dtype=np.float32)
         return Column(targets, ("0", "1"), (0, 1), ("1",), ("numbers from 0 to 1",))
 
     several = _split_cells(original)
-    if several is None:
-        parts = {s: [value] for s, value in original.items() if key_of[s] is not None}
-    else:
-        parts = several
+    single = {s: [value] for s, value in original.items() if key_of[s] is not None}
+    parts = single if several is None else several
     # Sorted, so that a class's name does not depend on the order of the rows.
     value_of = {
         key: value
@@ -77,9 +71,7 @@ def read_column(name: str, cells: Sequence[object], positive: Sequence[str]) -> 
             "name the label column with --label-column"
         )
     keys = sorted(value_of, key=lambda key: (_number(key) is None, _number(key), key))
-    shown = {
-        key: key if _number(str(value_of[key])) is not None else str(value_of[key]).strip() for key in keys
-    }
+    shown = {key: key if _number(str(value_of[key])) is not None else str(value_of[key]).strip() for key in keys}
 
     place = {key: index for index, key in enumerate(keys)}
     row_of = {spelling: index for index, spelling in enumerate(original)}

@@ -38,9 +38,7 @@ def find_label_columns(table: pl.DataFrame) -> list[str]:
     suffixed = [column for column in candidates if output_name(column) != column.strip()]
     beside_scores = [column for column in suffixed if _plain(output_name(column)) in plain.values()]
     usual = [[c for c in candidates if re.fullmatch(pattern, plain[c])] for pattern in _USUAL_NAMES]
-    if named := next(
-        (columns for columns in (beside_scores, usual[0], suffixed, *usual[1:]) if columns), None
-    ):
+    if named := next((columns for columns in (beside_scores, usual[0], suffixed, *usual[1:]) if columns), None):
         return [column for column in named if _classes(table[column])] or named
 
     classes = {column: _classes(table[column]) for column in candidates}

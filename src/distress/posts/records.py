@@ -82,8 +82,7 @@ class Records:
             self._head = [self._record(item, f"record {number}") for number, item in enumerate(lists[0], 1)]
         elif wrapper and all(isinstance(value, list | dict) for value in wrapper.values()):
             raise InputError(
-                f"{self.name} holds columns, not records. Save it as an array of objects "
-                "(in pandas, orient='records')."
+                f"{self.name} holds columns, not records. Save it as an array of objects (in pandas, orient='records')."
             )
 
     def skip_fields_except(self, fields: Collection[str]) -> None:
@@ -103,9 +102,7 @@ class Records:
                     value = _without_surrogates(json.loads(line.lstrip("\ufeff"), strict=False))
             except (ValueError, RecursionError):
                 value = None
-            yield (
-                value if type(value) is dict else BadRecord(f"{self.name}, line {number}: not a JSON object")
-            )
+            yield (value if type(value) is dict else BadRecord(f"{self.name}, line {number}: not a JSON object"))
 
     def _values(self, text: str, rest: Iterator[str], *, in_array: bool) -> Iterator[Record | BadRecord]:
         decode = json.JSONDecoder(strict=False).raw_decode
@@ -132,8 +129,7 @@ class Records:
                 if not unfinished and not in_array:
                     return
                 raise InputError(
-                    f"{self.name}, record {number}: the JSON is broken or cut short. "
-                    "Save or download it again."
+                    f"{self.name}, record {number}: the JSON is broken or cut short. Save or download it again."
                 ) from None
             self._characters_read += end - position
             yield self._record(value, f"record {number}")

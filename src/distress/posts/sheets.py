@@ -19,9 +19,7 @@ def sheet_table(name: str, file: IO[bytes], hints: Collection[str]) -> Table:
     lengths = [sheet.max_row for sheet in sheets]
     heads = [[cells for _, cells in islice(_rows(name, sheet), HEAD_ROWS)] for sheet in sheets]
     filled = [index for index, head in enumerate(heads) if head]
-    chosen = next(
-        iter([index for index in filled if named_header(heads[index], hints) is not None] or filled), 0
-    )
+    chosen = next(iter([index for index in filled if named_header(heads[index], hints) is not None] or filled), 0)
     reached = 0
 
     def rows() -> Iterator[Row]:
@@ -43,12 +41,8 @@ def _open_sheets(name: str, file: IO[bytes]) -> list[Any]:
     try:
         parts = zipfile.ZipFile(file).infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
-            raise InputError(
-                f"{name} is a zip archive but no workbook. Unpack it, or save it as xlsx or CSV."
-            )
-        check_expansion(
-            name, sum(part.compress_size for part in parts), sum(part.file_size for part in parts)
-        )
+            raise InputError(f"{name} is a zip archive but no workbook. Unpack it, or save it as xlsx or CSV.")
+        check_expansion(name, sum(part.compress_size for part in parts), sum(part.file_size for part in parts))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return list(openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets)
     except InputError:

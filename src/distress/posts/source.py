@@ -84,9 +84,7 @@ class PostSource:
     def settings(self) -> dict[str, object]:
         """The inputs and the options, for the output's record. Folders stay out: they can name the user."""
         return {
-            "inputs": [
-                {"name": path.name, "bytes": size} for path, size in zip(self.files, self._sizes, strict=True)
-            ],
+            "inputs": [{"name": path.name, "bytes": size} for path, size in zip(self.files, self._sizes, strict=True)],
             "text_columns": self.text_columns,
             "keep": self._exports.keep,
             "with_text": self._with_text,
@@ -145,9 +143,7 @@ class PostSource:
         for path, size in zip(self.files, self._sizes, strict=True):
             bytes_before = self._bytes_read
             with ExitStack() as resources:
-                file = self._still_open.get(path) or open_file(
-                    path, self._text_column, self._exports, resources
-                )
+                file = self._still_open.get(path) or open_file(path, self._text_column, self._exports, resources)
                 file_filter = FileFilter(self._filters, file.table.schema.names(), file.name)
                 for chunk in file.table.chunks:
                     unreadable = self._unreadable(chunk)
@@ -159,9 +155,7 @@ class PostSource:
                         passing &= drawn
                     frame = chunk.frame.filter(passing)
                     if file.platform:
-                        frame = frame.with_columns(
-                            pl.Series("author_key", author_keys(frame["author_key"]), pl.String)
-                        )
+                        frame = frame.with_columns(pl.Series("author_key", author_keys(frame["author_key"]), pl.String))
                     self._bytes_read = bytes_before + file.bytes_read()
                     yield self._piece(frame, file.text_columns, unreadable.filter(passing))
             self._bytes_read = bytes_before + (size or 0)

@@ -110,9 +110,7 @@ class Input:
         try:
             block: bytes = self._unpacked.read(_BLOCK_BYTES)
         except EOFError:
-            raise InputError(
-                f"{self.name} is cut short: the archive has no end. Download it again."
-            ) from None
+            raise InputError(f"{self.name} is cut short: the archive has no end. Download it again.") from None
         except (OSError, zlib.error, zstd.ZstdError, lzma.LZMAError) as error:
             raise InputError(f"{self.name} is damaged ({error}). Download or copy it again.") from error
         self._unpacked_bytes += len(block)
@@ -168,9 +166,7 @@ def _open(path: Path) -> IO[bytes]:
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}. Check the name and its permissions."
-        ) from error
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name and its permissions.") from error
 
 
 def _encoding(block: bytes) -> str:

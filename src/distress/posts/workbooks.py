@@ -67,9 +67,7 @@ class XlsxWriter:
         bold = self._book.add_format({"bold": True})
         for position, column in enumerate(frame.head(100)):
             longest = max(column.cast(pl.String).str.len_chars().drop_nulls(), default=0)
-            self._sheet.set_column(
-                position, position, min(max(longest, len(column.name)) + 3, _WIDEST_COLUMN)
-            )
+            self._sheet.set_column(position, position, min(max(longest, len(column.name)) + 3, _WIDEST_COLUMN))
             self._write_text(position, column.name, bold)
         self._sheet.freeze_panes(1, 0)
         self._rows = 1

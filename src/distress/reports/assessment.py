@@ -124,12 +124,8 @@ def _metric_tables(assessment: Assessment) -> list[Table]:
 
 
 def _unscored_tables(assessment: Assessment) -> list[Table]:
-    rows = [
-        [r.name, each.status, each.rows, each.positive] for r in assessment.results for each in r.unscored
-    ]
-    caption = (
-        "Labelled rows without a score. They are in no metric; in use, the positive ones would be missed."
-    )
+    rows = [[r.name, each.status, each.rows, each.positive] for r in assessment.results for each in r.unscored]
+    caption = "Labelled rows without a score. They are in no metric; in use, the positive ones would be missed."
     return [Table(["Model", "Status", "Rows", "Positive"], rows, caption)] if rows else []
 
 
@@ -157,23 +153,13 @@ def _p(value: float) -> str:
 def _confusion_plots(assessment: Assessment) -> list[Plot]:
     from distress.reports.classification import confusion_figure
 
-    results, caption = (
-        assessment.results,
-        "Rows by label and prediction. The shade is the share of the label's rows.",
-    )
+    results, caption = (assessment.results, "Rows by label and prediction. The shade is the share of the label's rows.")
     if results[0].predictions.exclusive:
-        return [
-            Plot(
-                confusion_figure({r.name: confusion(r.predictions) for r in results}, assessment.names),
-                caption,
-            )
-        ]
+        return [Plot(confusion_figure({r.name: confusion(r.predictions) for r in results}, assessment.names), caption)]
     matrices = {
-        name
-        if len(results) == 1
-        else result.name
-        if len(assessment.names) == 1
-        else f"{name}: {result.name}": (confusion(result.predictions.output(index)))
+        name if len(results) == 1 else result.name if len(assessment.names) == 1 else f"{name}: {result.name}": (
+            confusion(result.predictions.output(index))
+        )
         for index, name in enumerate(assessment.names[:_MAX_PLOTTED_LABELS])
         for result in results
     }
@@ -195,15 +181,12 @@ def _curve_plots(assessment: Assessment) -> list[Plot]:
         }
     key = "Dots mark the threshold. Bars are 95% intervals. Dotted grey is chance, or perfect calibration."
     return [
-        Plot(curves_figure(lines), f"Curves for {of}. {key}{_only_first(assessment)}")
-        for of, lines in panels.items()
+        Plot(curves_figure(lines), f"Curves for {of}. {key}{_only_first(assessment)}") for of, lines in panels.items()
     ]
 
 
 def _only_first(assessment: Assessment) -> str:
-    return f" Only the first {_MAX_PLOTTED_LABELS} labels are drawn." * (
-        len(assessment.names) > _MAX_PLOTTED_LABELS
-    )
+    return f" Only the first {_MAX_PLOTTED_LABELS} labels are drawn." * (len(assessment.names) > _MAX_PLOTTED_LABELS)
 
 
 def _error_table(result: Result, texts: Sequence[str | None] | None) -> Table:
@@ -215,6 +198,4 @@ def _error_table(result: Result, texts: Sequence[str | None] | None) -> Table:
     for row, error in zip(rows, result.errors, strict=True):
         text = texts[error.row - 1] or ""
         row.append(text if len(text) <= _QUOTED_CHARACTERS else f"{text[:_QUOTED_CHARACTERS]}…")
-    return Table(
-        [*header, "Post"], rows, f"{caption} These are people's posts: think before sharing this page."
-    )
+    return Table([*header, "Post"], rows, f"{caption} These are people's posts: think before sharing this page.")

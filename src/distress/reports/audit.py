@@ -19,9 +19,7 @@ def audit_table(name: str, checks: Sequence[Check]) -> Table:
         figure = f"{check.value:.3f} (n={check.cases:,})" if check.cases else "–"
         rows.setdefault((check.check, check.measure), []).append(figure)
     outputs = dict.fromkeys(check.output for check in checks)
-    return Table(
-        ["Check", "Measure", *outputs], [[*key, *row] for key, row in rows.items()], f"Audit of {name}."
-    )
+    return Table(["Check", "Measure", *outputs], [[*key, *row] for key, row in rows.items()], f"Audit of {name}.")
 
 
 def audit_section(audits: Mapping[str, Sequence[Check]]) -> Section:
@@ -29,8 +27,5 @@ def audit_section(audits: Mapping[str, Sequence[Check]]) -> Section:
     blocks: list[Block] = [ABOUT]
     for name, checks in audits.items():
         worst = [[check.check, check.output, check.example] for check in checks if check.example]
-        blocks += [
-            audit_table(name, checks),
-            Table(["Check", "Output", "Sentence"], worst, "The worst cases."),
-        ]
+        blocks += [audit_table(name, checks), Table(["Check", "Output", "Sentence"], worst, "The worst cases.")]
     return Section("Audit", blocks)

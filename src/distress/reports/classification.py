@@ -81,9 +81,7 @@ def curves_figure(models: Mapping[str, Predictions]) -> Figure:
 def _counts_by_threshold(truth: Mask, probabilities: Floats) -> tuple[Floats, Floats]:
     """True and false positives as the threshold falls through each distinct score."""
     levels, level_of = np.unique(-probabilities, return_inverse=True)
-    hits, alarms = (
-        np.bincount(level_of, side, len(levels)).cumsum(dtype=np.float64) for side in (truth, ~truth)
-    )
+    hits, alarms = (np.bincount(level_of, side, len(levels)).cumsum(dtype=np.float64) for side in (truth, ~truth))
     return hits, alarms
 
 
@@ -91,6 +89,4 @@ def _draw_reliability(axes: Axes, truth: Mask, probabilities: Floats, marker: st
     _, bin_of, sizes = np.unique(calibration_bin(probabilities), return_inverse=True, return_counts=True)
     observed = wilson(np.bincount(bin_of, truth) / sizes, sizes.astype(float), np.full(len(sizes), np.inf))
     bars = [observed.value - observed.low, observed.high - observed.value]
-    axes.errorbar(
-        np.bincount(bin_of, probabilities) / sizes, observed.value, bars, marker=marker, elinewidth=0.6
-    )
+    axes.errorbar(np.bincount(bin_of, probabilities) / sizes, observed.value, bars, marker=marker, elinewidth=0.6)

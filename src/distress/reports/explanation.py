@@ -79,10 +79,7 @@ class ExplanationPage:
             script=Markup(script),
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
-        with (
-            atomic_path(path) as draft,
-            draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
-        ):
+        with atomic_path(path) as draft, draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
             file.writelines(parts)
 
 
@@ -108,8 +105,7 @@ def _shaded(explanation: Explanation, output: str) -> Markup:
     # Written here because a template takes five times as long for each word.
     return Markup(
         "".join(
-            f'<mark class="{"up" if shade > 0 else "down"} s{abs(shade)}" title="{weight:+.3f}">'
-            f"{escape(text)}</mark>"
+            f'<mark class="{"up" if shade > 0 else "down"} s{abs(shade)}" title="{weight:+.3f}">{escape(text)}</mark>'
             if shade
             else escape(text)
             for text, shade, weight in explanation.spans(output)

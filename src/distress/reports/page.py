@@ -45,8 +45,7 @@ class Table:
     def numeric(self) -> list[bool]:
         """For each column, whether it holds only figures, which are aligned to the right."""
         return [
-            all(isinstance(row[column], Real | tuple | None) for row in self.rows)
-            for column in range(len(self.header))
+            all(isinstance(row[column], Real | tuple | None) for row in self.rows) for column in range(len(self.header))
         ]
 
 

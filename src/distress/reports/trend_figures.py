@@ -30,9 +30,7 @@ def lines_figure(trends: Trends, table: pl.DataFrame) -> Figure:
     assert trends.every
     dated = table.drop_nulls("period")
     starts = dated.drop_nulls("share_flagged")["period"]
-    periods = pl.select(
-        period=pl.date_range(pl.lit(starts.min()), pl.lit(starts.max()), LENGTHS[trends.every])
-    )
+    periods = pl.select(period=pl.date_range(pl.lit(starts.min()), pl.lit(starts.max()), LENGTHS[trends.every]))
     # A period is drawn at its middle, so that the date of a comparison falls where it should.
     edges = date2num([*periods["period"], periods["period"].dt.offset_by(LENGTHS[trends.every])[-1]])
     middles = (edges[:-1] + edges[1:]) / 2
@@ -102,9 +100,7 @@ def _draw_lines(axes: Axes, middles: np.ndarray, rows: pl.DataFrame) -> None:
             barred = marked
         axes.vlines(middles[barred], low[barred], high[barred], color=colour, linewidth=1)
         line = "-" if name == "share_flagged" else ""
-        axes.plot(
-            middles, value, color=colour, linestyle=line, marker=marker, markevery=marked, label=TITLES[name]
-        )
+        axes.plot(middles, value, color=colour, linestyle=line, marker=marker, markevery=marked, label=TITLES[name])
 
 
 def _interval(rows: pl.DataFrame, name: str) -> np.ndarray:
@@ -118,9 +114,7 @@ def _largest(table: pl.DataFrame, by: Sequence[str], limit: int) -> dict[str, pl
     sizes = table.group_by(by, maintain_order=True).agg(
         pl.col("posts").filter(pl.col("share_flagged").is_not_null()).sum()
     )
-    largest = (
-        sizes.filter(pl.col("posts") > 0).sort("posts", descending=True, maintain_order=True).head(limit)
-    )
+    largest = sizes.filter(pl.col("posts") > 0).sort("posts", descending=True, maintain_order=True).head(limit)
     rows = table.join(largest, on=by, how="semi", nulls_equal=True, maintain_order="left")
     return {
         ", ".join(str(part or "(blank)") for part in key): each

@@ -49,15 +49,12 @@ def summary(scores: Scores, trends: Trends) -> list[str]:
         undated = int((scores.day == NO_DATE).sum())
         left_out = ", which the comparison leaves out" if trends.turning_point else ""
         lines.append(
-            f"Dates are from '{scores.date_column}'"
-            + (f"; {undated:,} posts have none{left_out}." if undated else ".")
+            f"Dates are from '{scores.date_column}'" + (f"; {undated:,} posts have none{left_out}." if undated else ".")
         )
     if scores.knows_authors:
         lines.append(f"Intervals allow for one author ('{scores.author_column}') writing many posts.")
     else:
-        lines.append(
-            "No authors are known (see --author-column), so the intervals treat posts as independent."
-        )
+        lines.append("No authors are known (see --author-column), so the intervals treat posts as independent.")
     if scores.reposts:
         lines.append(f"{scores.reposts:,} reposts count as posts; --by kind shows them apart.")
     return lines
@@ -126,9 +123,7 @@ def report(scores: Scores, trends: Trends) -> Report:
     method += [_METHOD_CHANGE] if trends.turning_point else []
     split = " and ".join(filter(None, (trends.every, *trends.by)))
     title = f"Trends by {split}" if split else "Trends"
-    return Report(
-        title, [*sections, Section("Method", method)], ", ".join(path.name for path in scores.paths)
-    )
+    return Report(title, [*sections, Section("Method", method)], ", ".join(path.name for path in scores.paths))
 
 
 def check_suffix(path: Path) -> None:
@@ -172,9 +167,7 @@ def _plots(trends: Trends, rows: pl.DataFrame) -> list[Plot]:
     if drawn.is_empty():
         return []
     limit, groups = MAX_PANELS if over_time else MAX_DOTS, drawn.n_unique(trends.by) if trends.by else 1
-    subject = (
-        f"by {trends.every}" if over_time else "before and after" if "period" in rows.columns else "by group"
-    )
+    subject = f"by {trends.every}" if over_time else "before and after" if "period" in rows.columns else "by group"
     caption = f"'{rows['output'][0]}' {subject}, with 95% intervals."
     if groups > limit:
         caption += f" The {limit} largest of {groups:,} groups are drawn."

@@ -24,9 +24,7 @@ class Output(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.5
     scale: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
     shift: Annotated[float, Meta(ge=-1e6, le=1e6)] = 0.0
-    classes: tuple[
-        str, ...
-    ] = ()  # of a yes-or-no output, as the training data spelled them: negative, positive
+    classes: tuple[str, ...] = ()  # of a yes-or-no output, as the training data spelled them: negative, positive
 
 
 class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -37,7 +35,7 @@ class Manifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     exclusive: bool = False  # the outputs are the classes of one label, and sum to 1
     window: Annotated[int, Meta(ge=8, le=100_000)]  # tokens that the graph reads at once
     english_only: bool = True
-    sha256: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    sha256: dict[str, str] = {}
 
     def __post_init__(self) -> None:
         columns = ["status"] + [f"{o.name}{end}" for o in self.outputs for end in ("", "_flag", "_evidence")]
@@ -52,16 +50,13 @@ class _Versioned(Struct):
 def read_folder(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     """The manifest and the files that it vouches for."""
     if not (folder / MANIFEST).is_file():
-        raise ModelError(
-            f"{folder} is not a model folder: it has no {MANIFEST}. Name one that `train` wrote."
-        )
+        raise ModelError(f"{folder} is not a model folder: it has no {MANIFEST}. Name one that `train` wrote.")
     try:
         encoded = (folder / MANIFEST).read_bytes()
         version = msgspec.json.decode(encoded, type=_Versioned).format_version
         if version > FORMAT_VERSION:
             raise ModelError(
-                f"{folder} has model format {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade distress."
+                f"{folder} has model format {version}, and this release reads up to {FORMAT_VERSION}. Upgrade distress."
             )
         manifest = msgspec.json.decode(encoded, type=Manifest)
         files = {name: (folder / name).read_bytes() for name in (TOKENIZER, GRAPH)}

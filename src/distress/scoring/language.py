@@ -21,9 +21,7 @@ LAST_LATIN = "\u024f"
 
 
 def _letters_of(chunk: str) -> str:
-    return " ".join(
-        word for piece in pieces_of(chunk) if (word := chunk[piece.start : piece.end])[0].isalpha()
-    )
+    return " ".join(word for piece in pieces_of(chunk) if (word := chunk[piece.start : piece.end])[0].isalpha())
 
 
 _letters = Memo(_letters_of)
@@ -37,9 +35,7 @@ def is_english(chunks: list[str]) -> bool:
     if not sample:
         return True
     if not sample.isascii():
-        letters = [
-            letter for letter in sample if letter.isalpha() and not "\U0001d400" <= letter <= "\U0001d7ff"
-        ]
+        letters = [letter for letter in sample if letter.isalpha() and not "\U0001d400" <= letter <= "\U0001d7ff"]
         if len(letters) > 1 and 2 * sum(letter > LAST_LATIN for letter in letters) > len(letters):
             return False
     guesses = _detector().detect(sample.lower(), k=3, model="lite")

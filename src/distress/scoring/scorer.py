@@ -34,12 +34,7 @@ class Scorer:
     """An opened model. It may be shared between threads."""
 
     def __init__(
-        self,
-        manifest: Manifest,
-        files: Mapping[str, bytes],
-        *,
-        folder: Path | None = None,
-        threads: int | None = None,
+        self, manifest: Manifest, files: Mapping[str, bytes], *, folder: Path | None = None, threads: int | None = None
     ) -> None:
         if threads is not None and threads < 1:
             raise ModelError(f"The number of threads must be at least 1, not {threads}.")
@@ -75,13 +70,9 @@ class Scorer:
         rows = [row for row, (status, _) in enumerate(prepared) if status is Status.OK]
         logits = np.full((len(texts), len(self.names)), np.nan)
         logits[rows], token_values = self.run([prepared[row][1] for row in rows], token_output)
-        return Reading(
-            [status for status, _ in prepared], logits, token_values, [len(ids) for _, ids in prepared]
-        )
+        return Reading([status for status, _ in prepared], logits, token_values, [len(ids) for _, ids in prepared])
 
-    def run(
-        self, posts: Sequence[Ids], token_output: str | None = None
-    ) -> tuple[NDArray[np.float64], Floats]:
+    def run(self, posts: Sequence[Ids], token_output: str | None = None) -> tuple[NDArray[np.float64], Floats]:
         """Calibrated logits for posts given as token ids, which may be empty. No status is checked."""
         if not posts:
             return np.empty((0, len(self.names))), np.empty((0, len(self.names)), np.float32)
@@ -100,8 +91,8 @@ class Scorer:
     def probabilities(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
         if not self.manifest.exclusive:
             return 0.5 + 0.5 * np.tanh(logits / 2)
-        odds: NDArray[np.float64] = np.exp(logits - logits.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return np.asarray(odds / odds.sum(1, keepdims=True))
 
     def table(self, reading: Reading) -> pl.DataFrame:
         probabilities = self.probabilities(reading.logits).round(DECIMALS)

@@ -9,9 +9,7 @@ from distress.scoring.pieces import chunks_of
 from distress.scoring.tokens import Ids, TextPreparer
 
 MAX_CHARACTERS = 100_000
-_REMOVAL_NOTICES = frozenset(
-    {"[removed]", "[deleted]", "[deletedbyuser]", "[removedbyreddit]", "[removedbymoderator]"}
-)
+_REMOVAL_NOTICES = frozenset({"[removed]", "[deleted]", "[deletedbyuser]", "[removedbyreddit]", "[removedbymoderator]"})
 _NO_IDS = np.empty(0, np.int32)
 
 

@@ -152,9 +152,7 @@ class TextPreparer:
         return array("i", [*rows, -1, len(chunk), 0, token]).tobytes()
 
 
-def _chunk_offsets(
-    texts: Sequence[str], post: NDArray[np.int64], lengths: NDArray[np.int32]
-) -> NDArray[np.int64]:
+def _chunk_offsets(texts: Sequence[str], post: NDArray[np.int64], lengths: NDArray[np.int32]) -> NDArray[np.int64]:
     """Where each chunk starts in its text, given each chunk's post and length."""
     codes = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
     printed = _IS_PRINTED.take(codes, mode="clip")

@@ -51,14 +51,10 @@ class Access:
             given = given or parse_qs(scope["query_string"].decode("latin-1")).get("token", [""])[0].encode()
         elif not path.startswith("/review"):
             if not (self.scoring_is_open or _PUBLIC.fullmatch(path) or _among(given, self._scoring_tokens)):
-                raise RequestError(
-                    401, "Send the server's token in the header `Authorization: Bearer TOKEN`."
-                )
+                raise RequestError(401, "Send the server's token in the header `Authorization: Bearer TOKEN`.")
             return
         if not _among(given, [self.token]):
-            raise RequestError(
-                401, "Open the whole address that `distress serve` printed. It changes at every start."
-            )
+            raise RequestError(401, "Open the whole address that `distress serve` printed. It changes at every start.")
 
     def _is_own(self, host: str) -> bool:
         """A web page can point its own name at this machine, but it cannot own a bare address."""

@@ -7,14 +7,7 @@ from fastapi import FastAPI, Request, Response
 
 from distress.scoring import MAX_CHARACTERS, Status
 from distress.server.bodies import MAX_BODY_BYTES, JsonReader
-from distress.server.messages import (
-    Parameters,
-    Prediction,
-    PredictRequest,
-    ScoreRequest,
-    operation,
-    score_reply_type,
-)
+from distress.server.messages import Parameters, Prediction, PredictRequest, ScoreRequest, operation, score_reply_type
 from distress.server.metrics import Metrics
 from distress.server.replies import RequestError, json_reply
 from distress.server.scheduler import Row, Scheduler
@@ -39,9 +32,7 @@ def add_api(app: FastAPI, scheduler: Scheduler, bodies: JsonReader, metrics: Met
         parameters = asked.parameters or Parameters()
         if asked.raw_scores or parameters.function_to_apply not in (None, activation):
             field = "raw_scores" if asked.raw_scores else "parameters.function_to_apply"
-            raise RequestError(
-                422, f"Scores are calibrated probabilities ({activation}). Leave out `{field}`."
-            )
+            raise RequestError(422, f"Scores are calibrated probabilities ({activation}). Leave out `{field}`.")
         rows = await rows_for("inputs", texts)
         if alone and rows[0]["status"] != Status.OK:
             status = rows[0]["status"]

@@ -62,7 +62,7 @@ def score_reply_type(names: Sequence[str]) -> type[Struct]:
     columns |= {f"{name}_flag": (bool | None,) for name in names}
     columns["status"] = (Literal[tuple(status.value for status in Status)],)
     columns |= {f"{name}_evidence": (list[_Evidence] | None, None) for name in names}
-    fields = [(f"column{place}", *kind) for place, kind in enumerate(columns.values())]
+    fields: list[Any] = [(f"column{place}", *kind) for place, kind in enumerate(columns.values())]
     renamed = {field[0]: column for field, column in zip(fields, columns, strict=True)}
     result = msgspec.defstruct("Result", fields, rename=renamed)
     return msgspec.defstruct("ScoreReply", [("results", list[result])])  # type: ignore[valid-type]

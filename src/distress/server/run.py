@@ -49,14 +49,8 @@ def open_service(
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         if not address.is_loopback:
-            names = [
-                *names,
-                socket.gethostname(),
-                *([host] if host[:1].isalpha() and ":" not in host else []),
-            ]
-        access = Access(
-            loopback=address.is_loopback, names=names, api_token=os.environ.get(API_TOKEN_VARIABLE)
-        )
+            names = [*names, socket.gethostname(), *([host] if host[:1].isalpha() and ":" not in host else [])]
+        access = Access(loopback=address.is_loopback, names=names, api_token=os.environ.get(API_TOKEN_VARIABLE))
         if address.is_unspecified:
             address = ipaddress.ip_address("127.0.0.1" if address.version == 4 else "::1")
         shown = f"http://{address}:{port}" if address.version == 4 else f"http://[{address}]:{port}"
@@ -73,9 +67,7 @@ def open_service(
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=GRACE_SECONDS,
             )
-            yield Service(
-                shown, access, ipaddress.ip_address(bound).is_loopback, uvicorn.Server(config), listener
-            )
+            yield Service(shown, access, ipaddress.ip_address(bound).is_loopback, uvicorn.Server(config), listener)
 
 
 def _listen(host: str, port: int) -> socket.socket:

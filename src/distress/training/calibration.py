@@ -19,18 +19,12 @@ def calibrate(
     """Platt scaling for each output; for exclusive classes, one temperature and a shift for each."""
     if exclusive:
         scale, *shifts = _fit_softmax(logits, targets)
-        return tuple(
-            Output(name, scale=scale, shift=shift) for name, shift in zip(names, shifts, strict=True)
-        )
+        return tuple(Output(name, scale=scale, shift=shift) for name, shift in zip(names, shifts, strict=True))
     outputs = []
     for name, column, truth in zip(names, logits.T, targets.T, strict=True):
         column, truth = column[~np.isnan(truth)], truth[~np.isnan(truth)]
-        scale, no, yes = _fit_softmax(
-            np.stack([np.zeros_like(column), column], 1), np.stack([1 - truth, truth], 1)
-        )
-        outputs.append(
-            Output(name, best_threshold(expit(scale * column + yes - no)), scale, round(yes - no, 6))
-        )
+        scale, no, yes = _fit_softmax(np.stack([np.zeros_like(column), column], 1), np.stack([1 - truth, truth], 1))
+        outputs.append(Output(name, best_threshold(expit(scale * column + yes - no)), scale, round(yes - no, 6)))
     return tuple(outputs)
 
 
@@ -52,8 +46,7 @@ def _fit_softmax(logits: Logits, targets: NDArray[np.float32]) -> list[float]:
 
     def loss(values: Logits) -> float:
         return float(
-            -(smoothed * log_softmax(values[0] * logits + values[1:], axis=1)).sum()
-            + 0.05 * values[1:] @ values[1:]
+            -(smoothed * log_softmax(values[0] * logits + values[1:], axis=1)).sum() + 0.05 * values[1:] @ values[1:]
         )
 
     bounds = [(1 / MAX_SCALE, MAX_SCALE)] + [(None, None)] * classes

@@ -13,16 +13,12 @@ SHOWN_METRICS = ("f1", "auc", "balanced_accuracy", "precision", "recall", "ece")
 
 def predictions_on(model: Model, posts: Posts) -> Predictions:
     probabilities = model.probabilities(model.read(posts.texts).logits)
-    return Predictions.of(
-        posts.targets, probabilities, thresholds=model.thresholds, exclusive=posts.exclusive
-    )
+    return Predictions.of(posts.targets, probabilities, thresholds=model.thresholds, exclusive=posts.exclusive)
 
 
 def validation_table(model: Model, valid: Posts) -> Table:
     figures = metrics_with_intervals(predictions_on(model, valid), resamples=1000)
-    return Table(
-        ["Metric", "Validation [95% interval]"], [[METRICS[name], figures[name]] for name in SHOWN_METRICS]
-    )
+    return Table(["Metric", "Validation [95% interval]"], [[METRICS[name], figures[name]] for name in SHOWN_METRICS])
 
 
 def model_card(model: Model, sections: dict[str, Sequence[str | Table]]) -> str:

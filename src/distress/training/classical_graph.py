@@ -98,11 +98,7 @@ def classical_graph(
         "idf": np.append(idf, 0.0),
         "tiny": 1e-12,
     }
-    lookup = {
-        "keys_tensor": terms,
-        "values_tensor": np.arange(len(terms)),
-        "default_tensor": np.array([len(terms)]),
-    }
+    lookup = {"keys_tensor": terms, "values_tensor": np.arange(len(terms)), "default_tensor": np.array([len(terms)])}
     attributes: dict[str, dict[str, Any]] = {"LabelEncoder": lookup}
     if hasattr(estimators[0], "decision_function"):
         head = _LINEAR
@@ -122,9 +118,7 @@ def classical_graph(
     return _assemble([_BIGRAMS if bigram_base else _UNIGRAMS, _TFIDF, head], constants, attributes)
 
 
-def _assemble(
-    parts: list[str], constants: dict[str, Any], attributes: dict[str, dict[str, Any]]
-) -> onnx.ModelProto:
+def _assemble(parts: list[str], constants: dict[str, Any], attributes: dict[str, dict[str, Any]]) -> onnx.ModelProto:
     model = parser.parse_model(_HEADER + "{" + "\n".join(parts) + "\n}")
     used = {name for node in model.graph.node for name in node.input}
     model.graph.initializer.extend(
@@ -132,9 +126,7 @@ def _assemble(
     )
     for node in model.graph.node:
         node.attribute.extend(
-            helper.make_attribute(
-                name, numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value
-            )
+            helper.make_attribute(name, numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value)
             for name, value in attributes.get(node.op_type, {}).items()
         )
     return model

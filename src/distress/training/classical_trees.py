@@ -30,9 +30,7 @@ def forest_trees(forest: Any) -> list[Tree]:
         nearest = nodes.threshold.astype(np.float32)
         threshold = np.where(nearest > nodes.threshold, _just_below(nearest), nearest)
         share = (nodes.value[:, 0, 1] / len(forest.estimators_)).astype(np.float32)
-        trees.append(
-            Tree(nodes.children_left, nodes.children_right, nodes.feature, threshold, threshold >= 0, share)
-        )
+        trees.append(Tree(nodes.children_left, nodes.children_right, nodes.feature, threshold, threshold >= 0, share))
     return trees
 
 
@@ -41,14 +39,10 @@ def boosted_trees(classifier: Any) -> list[Tree]:
     learner = json.loads(classifier.get_booster().save_raw("json"))["learner"]
     trees = []
     for nodes in learner["gradient_booster"]["model"]["trees"]:
-        left, right, feature = (
-            np.array(nodes[key]) for key in ("left_children", "right_children", "split_indices")
-        )
+        left, right, feature = (np.array(nodes[key]) for key in ("left_children", "right_children", "split_indices"))
         # One list holds the thresholds, which a value must be below, and the leaves' values.
         numbers = np.array(nodes["split_conditions"], np.float32)
-        trees.append(
-            Tree(left, right, feature, _just_below(numbers), np.array(nodes["default_left"], bool), numbers)
-        )
+        trees.append(Tree(left, right, feature, _just_below(numbers), np.array(nodes["default_left"], bool), numbers))
     start = np.float32(logit(classifier.intercept_[0]))
     return [trees[0]._replace(value=trees[0].value + start), *trees[1:]]
 
@@ -87,7 +81,7 @@ def _with_a_branch(tree: Tree) -> Tree:
     """The operator's roots are branches, so a lone leaf becomes a branch with that leaf on both sides."""
     if tree.left[0] != LEAF:
         return tree
-    thrice = Tree(*(values[[0, 0, 0]] for values in tree))
+    thrice = Tree._make(values[[0, 0, 0]] for values in tree)
     return thrice._replace(
         left=np.array([1, LEAF, LEAF]), right=np.array([2, LEAF, LEAF]), feature=np.zeros(3, np.int64)
     )

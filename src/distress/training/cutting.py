@@ -30,9 +30,7 @@ def cut_student(teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]]
         embedding_norm=True,
     )
     sources = list(bert.encoder.layer[: shape.layers])
-    projections = [
-        part for source in sources for part in (source.attention.output.dense, source.output.dense)
-    ]
+    projections = [part for source in sources for part in (source.attention.output.dense, source.output.dense)]
     usefulness, means = _measure_inputs(teacher, projections, windows)
     outputs = teacher.read_out.vote.out_features
     student = Student(shape, vocabulary=config.vocab_size, window=window, outputs=outputs).to(means[0].device)

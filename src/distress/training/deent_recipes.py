@@ -22,13 +22,7 @@ from distress.training.word_tokenizer import word_tokenizer
 VOCABULARY = 20_000
 # Adam at a constant rate, stopped after 10 epochs without a gain in validation accuracy.
 SCHEDULE = Schedule(
-    epochs=50,
-    learning_rate=1e-4,
-    batch_size=64,
-    decay=False,
-    weight_decay=0,
-    keep_best="accuracy",
-    patience=10,
+    epochs=50, learning_rate=1e-4, batch_size=64, decay=False, weight_decay=0, keep_best="accuracy", patience=10
 )
 
 
@@ -54,9 +48,7 @@ def _xgboost() -> Any:
 DEENT_GENERIC = NetworkRecipe(
     name="deent-generic",
     summary="DEENT-Generic: one encoder layer, trained from scratch on cleaned words.",
-    network=lambda sizes: DeentGeneric(
-        vocabulary=sizes.vocabulary, window=sizes.window, outputs=sizes.outputs
-    ),
+    network=lambda sizes: DeentGeneric(vocabulary=sizes.vocabulary, window=sizes.window, outputs=sizes.outputs),
     schedule=SCHEDULE,
     tokenizer=partial(word_tokenizer, size=VOCABULARY),
     window=128,
@@ -105,17 +97,6 @@ RANDOM_FOREST = replace(
     summary="A random forest on TF-IDF of cleaned words, with SMOTE.",
     estimator=partial(RandomForestClassifier, n_estimators=100, max_depth=150, random_state=42, n_jobs=-1),
 )
-XGBOOST = replace(
-    SVM, name="xgboost", summary="XGBoost on TF-IDF of cleaned words, with SMOTE.", estimator=_xgboost
-)
+XGBOOST = replace(SVM, name="xgboost", summary="XGBoost on TF-IDF of cleaned words, with SMOTE.", estimator=_xgboost)
 
-RECIPES: tuple[Recipe, ...] = (
-    DEENT_BERT,
-    DEENT_GENERIC,
-    MENTALBERT,
-    RNN,
-    CONVOLUTIONAL,
-    SVM,
-    XGBOOST,
-    RANDOM_FOREST,
-)
+RECIPES: tuple[Recipe, ...] = (DEENT_BERT, DEENT_GENERIC, MENTALBERT, RNN, CONVOLUTIONAL, SVM, XGBOOST, RANDOM_FOREST)

@@ -22,7 +22,7 @@ def best_device() -> torch.device:
 def has_bf16(device: torch.device) -> bool:
     """Whether the hardware multiplies in bf16. Where it is only emulated, it is slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
@@ -36,9 +36,7 @@ def padded_on(device: torch.device, windows: Sequence[NDArray[np.int64]]) -> tup
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
 
-def run_in_batches(
-    network: Network, windows: Sequence[NDArray[np.int64]]
-) -> Iterator[tuple[list[int], Outputs]]:
+def run_in_batches(network: Network, windows: Sequence[NDArray[np.int64]]) -> Iterator[tuple[list[int], Outputs]]:
     """The network's outputs for batches of like length, each with its rows' numbers."""
     device = next(network.parameters()).device
     network.eval()
@@ -52,12 +50,8 @@ def run_in_batches(
         yield rows, outputs
 
 
-def predict(
-    network: Network, windows: Sequence[NDArray[np.int64]], field: str = "logits"
-) -> NDArray[np.float32]:
+def predict(network: Network, windows: Sequence[NDArray[np.int64]], field: str = "logits") -> NDArray[np.float32]:
     """The `logits` or the `embedding` of each window, in order."""
-    batches = [
-        (rows, getattr(outputs, field).float().cpu()) for rows, outputs in run_in_batches(network, windows)
-    ]
+    batches = [(rows, getattr(outputs, field).float().cpu()) for rows, outputs in run_in_batches(network, windows)]
     order = np.argsort(np.concatenate([rows for rows, _ in batches]))
     return torch.cat([values for _, values in batches]).numpy()[order]

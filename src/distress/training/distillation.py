@@ -41,14 +41,10 @@ def taught_by(
                         np.save(partial, blocks[-1])
             update(len(blocks), (start + len(block)) / len(texts))
     logits = np.concatenate(blocks)
-    return Posts(
-        texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive
-    )
+    return Posts(texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive)
 
 
-def distil(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress
-) -> TrainedNetwork:
+def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:
     """A student that starts from the teacher's first layers."""
     assert isinstance(teacher.network, PretrainedReadOut)
     preparer, shuffled = teacher.preparer, np.random.default_rng(run.seed).permutation(len(lessons))
@@ -63,12 +59,5 @@ def distil(
         torch.manual_seed(run.seed)
         student.add_evidence_head()
         examples = to_examples(lessons.take(shuffled[:EXPLAINED_PASSAGES]), preparer, truncate=True)
-        fit(
-            student,
-            examples,
-            held_out,
-            EXPLAINING,
-            Regularisers(evidence_weight=1.0),
-            run.stage("evidence", update),
-        )
+        fit(student, examples, held_out, EXPLAINING, Regularisers(evidence_weight=1.0), run.stage("evidence", update))
     return replace(teacher, network=student, history=history)

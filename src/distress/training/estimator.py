@@ -87,11 +87,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"{len(unscored):,} posts are empty, deleted or too long, the first at position {unscored[0]}. "
                 "Leave them out, or call model_.score(texts), which gives each post a status."
             )
-        return (
-            (probabilities >= 0.5).astype(int)
-            if self._multi_label
-            else self.classes_[probabilities.argmax(1)]
-        )
+        return (probabilities >= 0.5).astype(int) if self._multi_label else self.classes_[probabilities.argmax(1)]
 
     def save(self, folder: str | Path, *, transformers: bool = False) -> None:
         """Write a model folder. With `transformers`, a subfolder of that name holds the Hugging Face model."""
@@ -116,12 +112,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _probabilities(self, X: Iterable[object]) -> NDArray[np.float64]:
         model, texts = self.model_, _texts(X)
-        statuses, logits, _ = model.read(texts)
+        statuses, logits, *_ = model.read(texts)
         # One slangy post that looks foreign must not end a cross-validation.
         if foreign := [row for row, status in enumerate(statuses) if status is Status.NOT_ENGLISH]:
-            warnings.warn(
-                f"{len(foreign):,} posts do not look English. Their scores mean little.", stacklevel=4
-            )
+            warnings.warn(f"{len(foreign):,} posts do not look English. Their scores mean little.", stacklevel=4)
             logits[foreign] = model.run([model.preparer.ids(texts[row] or "") for row in foreign])[0]
         return model.probabilities(logits)
 

@@ -31,6 +31,6 @@ def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor)
     # On this scale long and short posts weigh alike.
     scale = mask.sum(1, keepdim=True).sqrt()
     estimate, measured = (evidence.float() * chosen[:, None]).sum(-1) * scale, slopes * scale
-    return F.huber_loss(
-        estimate[inner & kept], measured[inner & kept], delta=4.0, reduction="sum"
-    ) / inner.sum().clamp(min=1)
+    return F.huber_loss(estimate[inner & kept], measured[inner & kept], delta=4.0, reduction="sum") / inner.sum().clamp(
+        min=1
+    )

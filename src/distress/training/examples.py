@@ -52,7 +52,7 @@ class Examples:
 def classes_of(targets: NDArray[np.float32], *, exclusive: bool) -> NDArray[np.int64]:
     """One whole number a row: its class, or its combination of labels."""
     if exclusive:
-        return np.nan_to_num(targets).argmax(1).astype(np.int64)
+        return np.asarray(np.nan_to_num(targets).argmax(1), np.int64)
     if targets.shape[1] == 1:
         return (targets[:, 0] >= 0.5).astype(np.int64)
     return np.unique(targets >= 0.5, axis=0, return_inverse=True)[1].astype(np.int64)
@@ -60,7 +60,8 @@ def classes_of(targets: NDArray[np.float32], *, exclusive: bool) -> NDArray[np.i
 
 def to_examples(posts: Posts, preparer: TextPreparer, *, truncate: bool) -> Examples:
     """A long post's windows share its label and its weight. `truncate` keeps only the post's opening."""
-    windows, counts = [], []
+    windows: list[NDArray[np.int64]] = []
+    counts = []
     for text in posts.texts:
         ids = preparer.ids(text)
         parts = [ids[: preparer.room]] if truncate else preparer.windows(ids)
@@ -68,7 +69,7 @@ def to_examples(posts: Posts, preparer: TextPreparer, *, truncate: bool) -> Exam
         counts.append(len(parts))
     targets = np.repeat(posts.targets, counts, axis=0)
     weights = np.repeat(1 / np.array(counts, np.float32), counts)[:, None] * np.ones_like(targets)
-    return Examples(windows, targets, weights, posts.exclusive)
+    return Examples(windows, targets, weights.astype(np.float32), posts.exclusive)
 
 
 def first_windows(texts: Sequence[str], preparer: TextPreparer) -> list[NDArray[np.int64]]:

@@ -37,9 +37,7 @@ def to_onnx(network: Network) -> onnx.ModelProto:
     graph = io.BytesIO()
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         names = list(contract(example))
-        axes = {
-            name: {0: "windows"} | ({} if name == "logits" else {1: "tokens"}) for name in ["ids", *names]
-        }
+        axes = {name: {0: "windows"} | ({} if name == "logits" else {1: "tokens"}) for name in ["ids", *names]}
         # Tracing takes a second where the dynamo exporter takes ten, and it handles LSTMs of any length.
         torch.onnx.export(
             contract,
@@ -49,7 +47,6 @@ def to_onnx(network: Network) -> onnx.ModelProto:
             output_names=names,
             dynamic_axes=axes,
             opset_version=OPSET,
-            custom_opsets={"com.microsoft": 1},
             dynamo=False,
         )
     model = onnx.load_from_string(graph.getvalue())

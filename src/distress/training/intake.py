@@ -27,9 +27,7 @@ class TrainingData:
     remarks: list[str]  # what was left out or moved, for the user
 
 
-def take_in(
-    texts: Sequence[str | None], labels: Labels, groups: Sequence[object] | None, seed: int
-) -> TrainingData:
+def take_in(texts: Sequence[str | None], labels: Labels, groups: Sequence[object] | None, seed: int) -> TrainingData:
     if len(labels.targets) != len(texts) or (groups is not None and len(groups) != len(texts)):
         raise InputError(f"There are {len(texts):,} texts, but another number of labels or groups.")
     statuses = [_status(text) for text in texts]
@@ -45,23 +43,17 @@ def take_in(
     posts = Posts([texts[row] or "" for row in rows], labels.targets[rows], labels.exclusive)
     remarks = []
     if left_out := Counter(filter(None, faults)):
-        remarks.append(
-            f"Rows left out: {', '.join(f'{count:,} {fault}' for fault, count in left_out.items())}."
-        )
+        remarks.append(f"Rows left out: {', '.join(f'{count:,} {fault}' for fault, count in left_out.items())}.")
     _check_enough(posts, labels.names, remarks)
     if repeats := len(posts) - int(same_text(posts.texts).max()) - 1:
-        remarks.append(
-            f"Duplicates: {repeats:,} rows repeat an earlier text. Copies stay on one side of the split."
-        )
+        remarks.append(f"Duplicates: {repeats:,} rows repeat an earlier text. Copies stay on one side of the split.")
     train, valid = split(posts, None if groups is None else [groups[row] for row in rows], seed)
     return TrainingData(posts.take(train), posts.take(valid), labels, english_only, remarks)
 
 
 def _status(text: str | None) -> Status:
     status, chunks = screen(text)
-    wordless = status is Status.OK and not any(
-        piece.is_word for chunk in chunks for piece in pieces_of(chunk)
-    )
+    wordless = status is Status.OK and not any(piece.is_word for chunk in chunks for piece in pieces_of(chunk))
     return Status.EMPTY if wordless else status
 
 

@@ -48,12 +48,7 @@ class _Progress:
 
 
 def fit(
-    network: Network,
-    train: Examples,
-    valid: Examples,
-    schedule: Schedule,
-    regularisers: Regularisers,
-    run: Run,
+    network: Network, train: Examples, valid: Examples, schedule: Schedule, regularisers: Regularisers, run: Run
 ) -> list[Epoch]:
     """Train in place, leave the best epoch's weights in the network, and return each epoch's figures."""
     device = best_device()
@@ -116,10 +111,7 @@ def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimize
         fresh += objective.projection.parameters()
     is_fresh = set(map(id, fresh))
     others = [parameter for parameter in objective.parameters() if id(parameter) not in is_fresh]
-    groups = [
-        {"params": others, "peak": schedule.learning_rate},
-        {"params": fresh, "peak": schedule.fresh_rate},
-    ]
+    groups = [{"params": others, "peak": schedule.learning_rate}, {"params": fresh, "peak": schedule.fresh_rate}]
     return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
 
 
@@ -130,9 +122,7 @@ def _rate_share(step: int, steps: int, schedule: Schedule) -> float:
     return (steps - step) / (steps - warm_up) if schedule.decay else 1.0
 
 
-def _close_epoch(
-    progress: _Progress, network: Network, valid: Examples, schedule: Schedule, *, last: bool
-) -> None:
+def _close_epoch(progress: _Progress, network: Network, valid: Examples, schedule: Schedule, *, last: bool) -> None:
     progress.history.append(progress.sums | _validate(network, valid))
     progress.sums = {}
     epoch = len(progress.history) - 1
@@ -155,17 +145,13 @@ def _validate(network: Network, valid: Examples) -> Epoch:
         logits = torch.from_numpy(logits).log_softmax(1).numpy()
     flags = logits == logits.max(1, keepdims=True) if valid.exclusive else logits >= 0
     truth, known = valid.targets >= 0.5, ~np.isnan(valid.targets)
-    outputs = [
-        (truth[rows, k], flags[rows, k], logits[rows, k]) for k, rows in enumerate(known.T) if rows.any()
-    ]
+    outputs = [(truth[rows, k], flags[rows, k], logits[rows, k]) for k, rows in enumerate(known.T) if rows.any()]
     right = flags == truth
     return {
         "valid_loss": loss,
         "valid_accuracy": float(right.all(1).mean() if valid.exclusive else right[known].mean()),
         "valid_f1": float(np.mean([f1_score(y, flag, zero_division=0) for y, flag, _ in outputs])),
-        "valid_auc": float(
-            np.mean([roc_auc_score(y, z) if 0 < y.mean() < 1 else 0.5 for y, _, z in outputs])
-        ),
+        "valid_auc": float(np.mean([roc_auc_score(y, z) if 0 < y.mean() < 1 else 0.5 for y, _, z in outputs])),
     }
 
 
@@ -173,8 +159,7 @@ def _save(path: Path, progress: _Progress, parts: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     torch.save(
-        {"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}},
-        partial,
+        {"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}}, partial
     )
     partial.replace(path)
 

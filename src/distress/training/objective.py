@@ -1,6 +1,6 @@
 """What one training step minimises."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 from torch import Tensor, nn
 
@@ -31,7 +31,9 @@ class Objective(nn.Module):
     ) -> dict[str, Tensor]:
         """Each term, already weighted. The loss is their sum."""
         settings = self.regularisers
-        watching = watched_embeddings(self.network) if settings.saliency_weight else nullcontext([])
+        watching: AbstractContextManager[list[Tensor]] = (
+            watched_embeddings(self.network) if settings.saliency_weight else nullcontext([])
+        )
         with watching as embedded, fast_precision(ids.device):
             outputs = self.network(ids, mask)
         terms = {"task": losses.task_loss(outputs.logits.float(), targets, weights, exclusive=self.exclusive)}
@@ -51,7 +53,5 @@ class Objective(nn.Module):
                 outputs.logits, outputs.attention, embedded[0], mask
             )
         if settings.evidence_weight:
-            terms["evidence"] = settings.evidence_weight * evidence_loss(
-                self.network, ids, mask, outputs.evidence
-            )
+            terms["evidence"] = settings.evidence_weight * evidence_loss(self.network, ids, mask, outputs.evidence)
         return terms

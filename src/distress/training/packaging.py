@@ -42,10 +42,7 @@ def package(
     english_only: bool = True,
 ) -> Package:
     """Export, then calibrate the exported graph on whole validation posts: just what users will run."""
-    files = {
-        TOKENIZER: trained.preparer.tokenizer.to_str().encode(),
-        GRAPH: trained.graph(sample).SerializeToString(),
-    }
+    files = {TOKENIZER: trained.preparer.tokenizer.to_str().encode(), GRAPH: trained.graph(sample).SerializeToString()}
     manifest = Manifest(
         name=name,
         version=hashlib.sha256(files[GRAPH]).hexdigest()[:8],

@@ -49,12 +49,7 @@ def train(
         trained = _distil(trained, data, passages, Run(seed, checkpoint), progress)
     labels = data.labels
     packaged = package(
-        trained,
-        data.train.texts,
-        data.valid,
-        name=recipe.name,
-        outputs=labels.names,
-        english_only=data.english_only,
+        trained, data.train.texts, data.valid, name=recipe.name, outputs=labels.names, english_only=data.english_only
     )
     if len(labels.classes) == len(labels.names):
         named = zip(packaged.manifest.outputs, labels.classes, strict=True)
@@ -64,16 +59,12 @@ def train(
     origin = [
         f"Recipe `{recipe.name}`, seed {seed}. {recipe.summary}",
         *([f"Encoder: {as_text(_public_name(recipe.encoder))}."] if recipe.encoder else []),
-        *(
-            [f"Distilled into a small student on {len(passages):,} model-labelled passages."]
-            if passages
-            else []
-        ),
-        " ".join(
-            [f"{len(data.train):,} rows for training and {len(data.valid):,} for validation.", *data.remarks]
-        ),
+        *([f"Distilled into a small student on {len(passages):,} model-labelled passages."] if passages else []),
+        " ".join([f"{len(data.train):,} rows for training and {len(data.valid):,} for validation.", *data.remarks]),
     ]
-    caveat = "These rows also chose the epoch and the calibration. For a fair figure, run `distress evaluate` on others."
+    caveat = (
+        "These rows also chose the epoch and the calibration. For a fair figure, run `distress evaluate` on others."
+    )
     card = model_card(model, {"Training": origin, "Quality": [validation_table(model, data.valid), caveat]})
     return Outcome(packaged.with_card(card), stock_model(trained, recipe, packaged.manifest))
 
@@ -142,9 +133,7 @@ def _read_passages(paths: Sequence[Path], recipe: Recipe, data: TrainingData, se
     """An even sample of the files' passages. The validation posts stay out."""
     teaches = isinstance(recipe, NetworkRecipe) and recipe.network is read_out_network
     if not teaches or check_encoder(str(recipe.encoder)).model_type != "bert":
-        raise InputError(
-            "--unlabelled needs the recipe fine-tune or dr-mended, on an encoder with BERT's layout."
-        )
+        raise InputError("--unlabelled needs the recipe fine-tune or dr-mended, on an encoder with BERT's layout.")
     held_out, random = set(data.valid.texts), Random(seed)
     passages = (
         passage
@@ -164,9 +153,7 @@ def _read_passages(paths: Sequence[Path], recipe: Recipe, data: TrainingData, se
     return sample
 
 
-def _distil(
-    teacher: Trained, data: TrainingData, passages: Sequence[str], run: Run, progress: Progress
-) -> Trained:
+def _distil(teacher: Trained, data: TrainingData, passages: Sequence[str], run: Run, progress: Progress) -> Trained:
     from distress.training.distillation import distil, taught_by
 
     assert isinstance(teacher, TrainedNetwork)

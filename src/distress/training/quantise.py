@@ -25,9 +25,7 @@ def quantise(model: onnx.ModelProto, windows: Iterable[NDArray[np.int64]]) -> on
     tables = {
         tensor.name: numpy_helper.to_array(tensor)
         for tensor in model.graph.initializer
-        if len(tensor.dims) == 2
-        and min(tensor.dims) >= SMALLEST_SIDE
-        and tensor.data_type == onnx.TensorProto.FLOAT
+        if len(tensor.dims) == 2 and min(tensor.dims) >= SMALLEST_SIDE and tensor.data_type == onnx.TensorProto.FLOAT
     }
     products = [node for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in tables]
     ranges = _observe(model, sorted({node.input[0] for node in products}), windows)
@@ -63,9 +61,7 @@ def _bias_additions(model: onnx.ModelProto, products: list[onnx.NodeProto]) -> d
     }
 
 
-def _observe(
-    model: onnx.ModelProto, names: list[str], windows: Iterable[NDArray[np.int64]]
-) -> dict[str, Range]:
+def _observe(model: onnx.ModelProto, names: list[str], windows: Iterable[NDArray[np.int64]]) -> dict[str, Range]:
     if not names:
         return {}
     probe = onnx.ModelProto()
@@ -100,9 +96,7 @@ class _Rewriter:
 
     def embedding(self, node: onnx.NodeProto, table: Floats) -> None:
         levels, steps = _round(table, axis=1, levels=127)
-        rows = self._node(
-            "Cast", self._node("Gather", self._constant(levels), "ids"), to=onnx.TensorProto.FLOAT
-        )
+        rows = self._node("Cast", self._node("Gather", self._constant(levels), "ids"), to=onnx.TensorProto.FLOAT)
         row_steps = self._node("Gather", self._constant(steps), "ids")
         self.nodes.append(helper.make_node("Mul", [rows, row_steps], node.output))
 
@@ -116,7 +110,7 @@ class _Rewriter:
         step = max((high - low) / 255, 1e-9)
         scale = self._constant(np.array(step, np.float32))
         zero = self._constant(np.array(round(-low / step), np.uint8))
-        return self._node("QuantizeLinear", name, scale, zero), scale, zero, shrink
+        return self._node("QuantizeLinear", name, scale, zero), scale, zero, shrink.astype(np.float32)
 
     def _constant(self, values: NDArray[np.generic]) -> str:
         self.constants.append(numpy_helper.from_array(values, f"int8_constant_{len(self.constants)}"))
@@ -124,7 +118,7 @@ class _Rewriter:
 
     def _node(self, operator: str, *inputs: str, **attributes: int) -> str:
         self.nodes.append(helper.make_node(operator, inputs, [f"int8_{len(self.nodes)}"], **attributes))  # type: ignore[arg-type]
-        return self.nodes[-1].output[0]
+        return str(self.nodes[-1].output[0])
 
 
 def _round(values: Floats, *, axis: int, levels: int) -> tuple[NDArray[np.int8], Floats]:

@@ -99,9 +99,7 @@ class NetworkRecipe(Recipe):
     network: Callable[[Sizes], Network]
     schedule: Schedule
     regularisers: Regularisers = field(default_factory=Regularisers)
-    tokenizer: Callable[[Sequence[str]], Tokenizer] = (
-        bert_tokenizer  # given the training texts; an encoder's own wins
-    )
+    tokenizer: Callable[[Sequence[str]], Tokenizer] = bert_tokenizer  # given the training texts; an encoder's own wins
     window: int = 256
     truncate: bool = False  # train on each post's opening only
     balance: Callable[[Examples, int], Examples] | None = None  # given the training part and the seed
@@ -111,9 +109,7 @@ class NetworkRecipe(Recipe):
         if (epochs is not None and epochs < 1) or (learning_rate is not None and not 0 < learning_rate <= 1):
             raise InputError("The epochs must be at least 1, and the learning rate above 0 and at most 1.")
         schedule = replace(self.schedule, epochs=epochs, min_steps=0) if epochs else self.schedule
-        return replace(
-            self, schedule=replace(schedule, learning_rate=learning_rate or schedule.learning_rate)
-        )
+        return replace(self, schedule=replace(schedule, learning_rate=learning_rate or schedule.learning_rate))
 
     def fit(self, train: Posts, valid: Posts, run: Run) -> TrainedNetwork:
         untrained = self.start(train, run.seed)
@@ -123,8 +119,7 @@ class NetworkRecipe(Recipe):
         if self.balance:
             examples = self.balance(examples, run.seed)
         return replace(
-            untrained,
-            history=fit(untrained.network, examples, held_out, self.schedule, self.regularisers, run),
+            untrained, history=fit(untrained.network, examples, held_out, self.schedule, self.regularisers, run)
         )
 
     def start(self, train: Posts, seed: int) -> TrainedNetwork:
@@ -135,7 +130,5 @@ class NetworkRecipe(Recipe):
         else:
             preparer = TextPreparer(self.tokenizer(train.texts), self.window)
         torch.manual_seed(seed)
-        sizes = Sizes(
-            preparer.tokenizer.get_vocab_size(), preparer.window, train.targets.shape[1], self.encoder
-        )
+        sizes = Sizes(preparer.tokenizer.get_vocab_size(), preparer.window, train.targets.shape[1], self.encoder)
         return TrainedNetwork(preparer, [], self.network(sizes))

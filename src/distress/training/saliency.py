@@ -28,7 +28,5 @@ def saliency_loss(logits: Tensor, attention: Tensor, embedded: Tensor, mask: Ten
     """Cross-entropy of `attention` [batch, heads, tokens] against the size of each token's gradient."""
     (gradient,) = torch.autograd.grad(logits.abs().sum(), embedded, retain_graph=True)
     size = gradient.norm(dim=-1) * inner_tokens(mask)
-    target = nn.functional.normalize(
-        (size / size.amax(1, keepdim=True).clamp(min=1e-12)) ** SHARPNESS, p=1, dim=1
-    )
+    target = nn.functional.normalize((size / size.amax(1, keepdim=True).clamp(min=1e-12)) ** SHARPNESS, p=1, dim=1)
     return -(target * attention.float().mean(1).clamp(min=1e-9).log()).sum(1).mean()

@@ -24,9 +24,7 @@ class StockModel:
 
 def is_stock(recipe: Recipe) -> bool:
     return (
-        isinstance(recipe, NetworkRecipe)
-        and bool(recipe.encoder)
-        and recipe.network in (stock_network, paper_network)
+        isinstance(recipe, NetworkRecipe) and bool(recipe.encoder) and recipe.network in (stock_network, paper_network)
     )
 
 
@@ -43,7 +41,5 @@ def stock_model(trained: Trained, recipe: Recipe, manifest: Manifest) -> StockMo
     model: Any = trained.network.model
     model.config.id2label = {index: output.name for index, output in enumerate(manifest.outputs)}
     model.config.label2id = {name: index for index, name in model.config.id2label.items()}
-    model.config.problem_type = (
-        "single_label_classification" if manifest.exclusive else "multi_label_classification"
-    )
+    model.config.problem_type = "single_label_classification" if manifest.exclusive else "multi_label_classification"
     return StockModel(model, str(recipe.encoder))

@@ -11,9 +11,7 @@ from distress.posts import InputError
 PADDING, UNKNOWN = "[PAD]", "[UNK]"
 
 
-def word_tokenizer(
-    texts: Sequence[str], *, keep_stop_words: bool = False, size: int | None = None
-) -> Tokenizer:
+def word_tokenizer(texts: Sequence[str], *, keep_stop_words: bool = False, size: int | None = None) -> Tokenizer:
     """Ids follow frequency, after padding (0) and the unknown word (1). `size` keeps only the commonest."""
     counts = Counter(word for text in clean(texts, keep_stop_words=keep_stop_words) for word in text.split())
     if not counts:

@@ -23,9 +23,7 @@ def workspace(folder: Path, settings: Mapping[str, object], *, restart: bool = F
     try:
         held = FileLock(folder / LOCK, blocking=False).acquire()
     except Timeout:
-        raise InputError(
-            f"Another run is working in {folder}. Wait for it, or name a new folder with -o."
-        ) from None
+        raise InputError(f"Another run is working in {folder}. Wait for it, or name a new folder with -o.") from None
     with held:
         found = json.loads(record.read_text(encoding="utf-8")) if record.exists() else None
         if found != wanted:

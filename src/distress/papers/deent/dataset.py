@@ -30,9 +30,7 @@ class Splits(NamedTuple):
     test: Posts
 
 
-def build_dataset(
-    corpus: Corpus, size: int | None, labeller: Callable[[], EntailmentModel], runner: Runner
-) -> Splits:
+def build_dataset(corpus: Corpus, size: int | None, labeller: Callable[[], EntailmentModel], runner: Runner) -> Splits:
     text_of = dict(zip(corpus.rows, corpus.texts, strict=True))
     rows = np.sort(np.random.default_rng(0).permutation(corpus.rows)[:size]).tolist()
 
@@ -69,8 +67,5 @@ def _label_and_split(corpus: Corpus, rows: list[int], scores: list[float]) -> Re
         "removed": corpus.removed,
         **clustering._asdict(),
         "histogram": np.histogram(scores, 50, (0, 1))[0].tolist(),
-        **{
-            name: {"rows": np.array(rows)[part].tolist(), "labels": labels[part].tolist()}
-            for name, part in parts
-        },
+        **{name: {"rows": np.array(rows)[part].tolist(), "labels": labels[part].tolist()} for name, part in parts},
     }

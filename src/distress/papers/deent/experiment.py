@@ -12,16 +12,7 @@ from distress.labelling.entailment import EntailmentModel
 from distress.labelling.scheme import DEFAULT_LABELLER
 from distress.papers.deent import dataset
 from distress.papers.deent.dataset import Splits, build_dataset
-from distress.papers.deent.design import (
-    LABELLER,
-    LEARNING_RATES,
-    QUICK,
-    QUICK_ENCODER,
-    ROWS,
-    Limit,
-    Plan,
-    Row,
-)
+from distress.papers.deent.design import LABELLER, LEARNING_RATES, QUICK, QUICK_ENCODER, ROWS, Limit, Plan, Row
 from distress.papers.deent.report import write_report
 from distress.papers.deent.tweets import read_tweets
 from distress.papers.runner import Result, Runner, open_runner
@@ -85,14 +76,11 @@ def _run_row(row: Row, splits: Splits, plan: Plan, runner: Runner) -> None:
     for balanced in False, True:
         keep_in = runner.folder / "models" / row.recipe.name if balanced else None
         runner.result(
-            row.step(balanced=balanced),
-            partial(_test, row.variant(balanced=balanced), splits, limit, keep_in),
+            row.step(balanced=balanced), partial(_test, row.variant(balanced=balanced), splits, limit, keep_in)
         )
     limit = plan.sweep_pretrained if row.recipe.encoder else plan.sweep_from_scratch
     for rate in LEARNING_RATES if row.sweep else ():
-        runner.result(
-            row.sweep_step(rate), partial(_validate, row.recipe.with_pace(None, rate), splits, limit)
-        )
+        runner.result(row.sweep_step(rate), partial(_validate, row.recipe.with_pace(None, rate), splits, limit))
 
 
 def _test(recipe: Recipe, splits: Splits, limit: Limit, keep_in: Path | None, run: Run) -> Result:

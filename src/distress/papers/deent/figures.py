@@ -12,7 +12,7 @@ from distress.papers.deent.results import Results
 from distress.reports.style import COLOURS, new_figure, styled
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def clusters(results: Results) -> Figure:
     figure = new_figure(9, 2.8)
     scores, choice = figure.subplots(1, 2)
@@ -28,7 +28,7 @@ def clusters(results: Results) -> Figure:
     return figure
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def comparison(results: Results, measures: Sequence[str]) -> Figure:
     """A panel for each measure: our figure and its interval as a bar, and the paper's as a mark."""
     figure = new_figure(9, 3.4)
@@ -47,7 +47,7 @@ def comparison(results: Results, measures: Sequence[str]) -> Figure:
     return figure
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def epochs(results: Results) -> Figure:
     figure = new_figure(9, 3.6)
     panels = figure.subplots(1, 2)

@@ -25,9 +25,7 @@ def write_report(folder: Path) -> Path:
         Section("Figure 7: training", _training(results)),
         Section("Section 4.2: the learning rate", _sweep(results)),
     ]
-    Report("DEENT, reproduced", sections, f"On tweets from {results.settings['source']}").save(
-        folder / "report.html"
-    )
+    Report("DEENT, reproduced", sections, f"On tweets from {results.settings['source']}").save(folder / "report.html")
     return folder / "report.html"
 
 
@@ -35,12 +33,8 @@ def _caveats(results: Results) -> list[Block]:
     settings, plan = results.settings, results.plan
     encoders = " and ".join(f"{row.recipe.encoder} ({row.title})" for row in ROWS if row.recipe.encoder)
     departures = {
-        "This is a quick run, which shows only that the code works. Do not cite its figures.": settings[
-            "quick"
-        ],
-        f"{settings['labeller']} stands in for the paper's labeller, {design.LABELLER}.": settings[
-            "labeller"
-        ],
+        "This is a quick run, which shows only that the code works. Do not cite its figures.": settings["quick"],
+        f"{settings['labeller']} stands in for the paper's labeller, {design.LABELLER}.": settings["labeller"],
         f"{settings['encoder']} stands in for both {encoders}. Those two rows then differ only in their "
         "learning rate.": settings["encoder"],
         f"The pretrained rows had at most {plan.pretrained}.": str(plan.pretrained),
@@ -107,17 +101,11 @@ def _comparison(results: Results) -> list[Block]:
     for row in ROWS:
         ours = results.figures[row.step(balanced=True)]
         cells = zip(MEASURES, row.published, strict=True)
-        rows.append(
-            [results.title(row), *(f"{100 * ours[name].value:.1f} ({theirs:.2f})" for name, theirs in cells)]
-        )
+        rows.append([results.title(row), *(f"{100 * ours[name].value:.1f} ({theirs:.2f})" for name, theirs in cells)])
     return [
         Plot(figures.comparison(results, MEASURES[:2]), "Figure 5: accuracy and balanced accuracy."),
         Plot(figures.comparison(results, MEASURES[2:]), "Figure 6: precision, recall and F1."),
-        Table(
-            ["Model", *(METRICS[name] for name in MEASURES)],
-            rows,
-            "In percent, with the paper's in brackets.",
-        ),
+        Table(["Model", *(METRICS[name] for name in MEASURES)], rows, "In percent, with the paper's in brackets."),
     ]
 
 
@@ -138,9 +126,7 @@ def _training(results: Results) -> list[Block]:
 def _sweep(results: Results) -> list[Block]:
     def cells(row: Row) -> list[str]:
         limit = results.plan.sweep_pretrained if row.recipe.encoder else results.plan.sweep_from_scratch
-        ours = (
-            _best(results.runs[row.sweep_step(rate)]["history"])["valid_accuracy"] for rate in LEARNING_RATES
-        )
+        ours = (_best(results.runs[row.sweep_step(rate)]["history"])["valid_accuracy"] for rate in LEARNING_RATES)
         pairs = (f"{100 * own:.1f} ({theirs:.1f})" for own, theirs in zip(ours, row.sweep, strict=True))
         return [results.title(row), *pairs, str(limit) or "None"]
 

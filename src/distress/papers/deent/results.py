@@ -32,8 +32,7 @@ class Results:
         steps = [row.step(balanced=balanced) for row in ROWS for balanced in (False, True)]
         test = self.dataset["test"]
         return pl.DataFrame(
-            {"row": test["rows"], "label": test["labels"]}
-            | {step: self.runs[step]["probabilities"] for step in steps}
+            {"row": test["rows"], "label": test["labels"]} | {step: self.runs[step]["probabilities"] for step in steps}
         )
 
     @cached_property

@@ -30,9 +30,7 @@ def read_tweets(data: Path | None) -> Tweets:
     if not parts:
         raise InputError(f"{data} holds no COVIDSenti-A.csv. Pass COVIDSenti's folder, or a file of tweets.")
     with open_posts(parts, text_column="tweet") as source:
-        return Tweets(
-            "COVIDSenti", [text and _as_first_typed(text) for batch in source for text in batch.texts]
-        )
+        return Tweets("COVIDSenti", [text and _as_first_typed(text) for batch in source for text in batch.texts])
 
 
 def _as_first_typed(text: str) -> str:

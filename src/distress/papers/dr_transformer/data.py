@@ -36,9 +36,7 @@ def load_splits(data: Path | None, *, quick: bool) -> Splits:
     rows = train_test_split(
         np.arange(len(train)), test_size=0.1, stratify=train["label"].to_numpy(), random_state=SPLIT_SEED
     )
-    return Splits(
-        _posts(train[rows[0]]), _posts(train[rows[1]]), _posts(test), test["id"].cast(pl.String).to_list()
-    )
+    return Splits(_posts(train[rows[0]]), _posts(train[rows[1]]), _posts(test), test["id"].cast(pl.String).to_list())
 
 
 def _posts(rows: pl.DataFrame) -> Posts:

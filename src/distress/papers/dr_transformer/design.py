@@ -72,14 +72,8 @@ ROWS = (LOGISTIC, BILSTM, STANDARD, PRETRAINED, SPARSE_ONLY, SUPCON_ONLY, FULL, 
 SHOWN_POSTS = (
     ("I can't sleep, my chest is tight, and I am terrified that I will lose my job and the flat.", 1),
     ("We spent the weekend at the lake and they showed us how to cook the fish over a fire.", 0),
-    (
-        "I used to feel anxious and scared all the time, but I don't now, and I can't believe how good I feel.",
-        0,
-    ),
-    (
-        "The landlord comes on Friday, the account holds eleven dollars, and the children have not been told.",
-        1,
-    ),
+    ("I used to feel anxious and scared all the time, but I don't now, and I can't believe how good I feel.", 0),
+    ("The landlord comes on Friday, the account holds eleven dollars, and the children have not been told.", 1),
     ("I feel like I'm going to die laughing, I just can't stop, my stomach hurts so bad.", 0),
     ("Thank you all for the support. The hearing is tomorrow and he will be in the same room as us.", 1),
     ("I keep having panic attacks and I don't know what to do anymore, I feel so alone.", 1),

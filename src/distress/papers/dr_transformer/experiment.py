@@ -18,12 +18,7 @@ QUICK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def reproduce(
-    data: Path | None,
-    folder: Path,
-    *,
-    encoder: str | None = None,
-    quick: bool = False,
-    progress: Progress = silent,
+    data: Path | None, folder: Path, *, encoder: str | None = None, quick: bool = False, progress: Progress = silent
 ) -> Path:
     """Run what `folder` still lacks, and return the report's path. `encoder` stands in for MentalBERT."""
     splits = load_splits(data, quick=quick)
@@ -32,16 +27,12 @@ def reproduce(
     for row in rows:
         if not (folder / "runs" / f"{row.recipe.name}-{SEEDS[0]}.json").exists():
             row.recipe.with_encoder(None)  # fails now, not after hours of training
-    with open_runner(
-        folder, {"data": splits.digest, "encoder": stand_in, "quick": quick}, progress
-    ) as runner:
+    with open_runner(folder, {"data": splits.digest, "encoder": stand_in, "quick": quick}, progress) as runner:
         results = [
             Results(
                 row,
                 [
-                    runner.result(
-                        f"{row.recipe.name}-{seed}", partial(_run, row.recipe, splits, quick), seed=seed
-                    )
+                    runner.result(f"{row.recipe.name}-{seed}", partial(_run, row.recipe, splits, quick), seed=seed)
                     for seed in SEEDS[: row.seeds]
                 ],
                 splits,
@@ -57,10 +48,7 @@ def shortened(recipe: Recipe) -> Recipe:
     if not isinstance(recipe, NetworkRecipe):
         return recipe
     return replace(
-        recipe,
-        schedule=replace(recipe.schedule, epochs=2, min_steps=0, warm_up=0.1),
-        window=64,
-        truncate=True,
+        recipe, schedule=replace(recipe.schedule, epochs=2, min_steps=0, warm_up=0.1), window=64, truncate=True
     )
 
 

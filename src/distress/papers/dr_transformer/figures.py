@@ -17,7 +17,7 @@ OUTCOMES = {
 }
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def comparison(results: Sequence[Results], titles: Mapping[str, str]) -> Figure:
     """A panel for each measure: our mean and deviation as a bar, and the paper's value as a mark."""
     figure = new_figure(9, 1.3 + 0.3 * len(results))
@@ -39,7 +39,7 @@ def comparison(results: Sequence[Results], titles: Mapping[str, str]) -> Figure:
     return figure
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def training_curves(history: Sequence[Mapping[str, float]]) -> Figure:
     figure = new_figure(9, 3)
     panels = {
@@ -60,12 +60,10 @@ def training_curves(history: Sequence[Mapping[str, float]]) -> Figure:
     return figure
 
 
-@styled()  # type: ignore[untyped-decorator]
+@styled()
 def attention_maps(shown: Sequence[Result]) -> Figure:
     """The first post of each outcome, with the attention that each token gets."""
-    found = {
-        outcome: post for post in reversed(shown) if (outcome := (post["label"], post["probability"] >= 0.5))
-    }
+    found = {outcome: post for post in reversed(shown) if (outcome := (post["label"], post["probability"] >= 0.5))}
     outcomes = [outcome for outcome in OUTCOMES if outcome in found]
     figure = new_figure(9, 1.7 * len(outcomes))
     for axes, outcome in zip(
@@ -76,8 +74,6 @@ def attention_maps(shown: Sequence[Result]) -> Figure:
         axes.bar(places, post["attention"], color=COLOURS[0])
         axes.axhline(1 / len(places), color=GREY, linestyle="--", linewidth=1)
         axes.set_xticks(places, post["tokens"], rotation=45, ha="right", rotation_mode="anchor")
-        axes.set(
-            title=f"{OUTCOMES[outcome]}: probability of stress {post['probability']:.2f}", ylabel="Attention"
-        )
+        axes.set(title=f"{OUTCOMES[outcome]}: probability of stress {post['probability']:.2f}", ylabel="Attention")
         axes.grid(axis="x", visible=False)
     return figure

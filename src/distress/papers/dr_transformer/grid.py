@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from distress.papers.dr_transformer.data import Splits, load_splits
 from distress.papers.dr_transformer.design import SEEDS
@@ -27,37 +28,24 @@ QUICK_GRID: Mapping[str, Sequence[float]] = {"beta_1": (0.05, 0.2), "learning_ra
 
 
 def search_grid(
-    data: Path | None,
-    folder: Path,
-    *,
-    encoder: str | None = None,
-    quick: bool = False,
-    progress: Progress = silent,
+    data: Path | None, folder: Path, *, encoder: str | None = None, quick: bool = False, progress: Progress = silent
 ) -> Path:
     """Train the full model at every point, and rank the points by validation F1. The test split plays no part."""
     splits, grid = load_splits(data, quick=quick), QUICK_GRID if quick else GRID
     recipe = DR_TRANSFORMER.with_encoder(encoder)
     settings = {"data": splits.digest, "encoder": encoder, "quick": quick, "grid": grid}
     with open_runner(folder, settings, progress) as runner:
-        rows = []
+        rows: list[list[Any]] = []
         for number, values in enumerate(product(*grid.values())):
             point = dict(zip(grid, values, strict=True))
             paced = recipe.with_pace(None, point.pop("learning_rate"))
             tried = replace(paced, regularisers=replace(recipe.regularisers, **point))
             best = runner.result(
-                f"point-{number}",
-                partial(_best_epoch, shortened(tried) if quick else tried, splits),
-                seed=SEEDS[0],
+                f"point-{number}", partial(_best_epoch, shortened(tried) if quick else tried, splits), seed=SEEDS[0]
             )
             rows.append([*(f"{value:g}" for value in values), best["valid_f1"], best["valid_auc"]])
-        table = Table(
-            [*grid, "Validation F1", "Validation AUC"], sorted(rows, key=lambda row: -row[-2]), "Best first."
-        )
-        smoke = (
-            [Note("Smoke run: a tiny grid, a few rows and two epochs. The figures mean nothing.")]
-            if quick
-            else []
-        )
+        table = Table([*grid, "Validation F1", "Validation AUC"], sorted(rows, key=lambda row: -row[-2]), "Best first.")
+        smoke = [Note("Smoke run: a tiny grid, a few rows and two epochs. The figures mean nothing.")] if quick else []
         Report("DR-Transformer: grid search", [Section(f"{len(rows)} points", [*smoke, table])]).save(
             folder / "report.html"
         )

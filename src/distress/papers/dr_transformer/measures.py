@@ -12,6 +12,7 @@ from distress.evaluation import attention
 from distress.papers.dr_transformer.data import Splits
 from distress.papers.dr_transformer.design import PRETRAINED, SHOWN_POSTS
 from distress.papers.runner import Result
+from distress.training.classical import TrainedClassical
 from distress.training.examples import Posts, classes_of, first_windows
 from distress.training.loop import Run
 from distress.training.losses import entropy
@@ -33,9 +34,10 @@ def train_and_measure(recipe: Recipe, splits: Splits, run: Run, *, quick: bool) 
         "train_minutes": seconds / 60,
     }
     passes = QUICK_TIMED_PASSES if quick else TIMED_PASSES
-    if not isinstance(trained, TrainedNetwork):
+    if isinstance(trained, TrainedClassical):
         latency = _latency_ms(lambda: trained.logits(splits.test.texts[:1]), passes)
         return result | {"latency_ms": latency, "million_parameters": trained.parameters / 1e6}
+    assert isinstance(trained, TrainedNetwork)
     if trained.network.query_key_weights() and recipe.name != PRETRAINED.recipe.name:
         result |= interpretability(trained, splits.test) | {"shown": _attention_on_shown_posts(trained)}
     return result | _efficiency(trained, passes)
@@ -47,9 +49,7 @@ def interpretability(trained: TrainedNetwork, posts: Posts) -> Result:
     with attention.uniform_attention(network):
         uniform_silhouette = attention.silhouette(network, windows, classes)
     looks = attention.read_out_attention(network, windows)
-    mask_id = next(
-        found for token in ("[MASK]", "<mask>") if (found := trained.preparer.tokenizer.token_to_id(token))
-    )
+    mask_id = next(found for token in ("[MASK]", "<mask>") if (found := trained.preparer.tokenizer.token_to_id(token)))
     return attention.concentration(network, windows) | {
         "silhouette": attention.silhouette(network, windows, classes),
         "uniform_silhouette": uniform_silhouette,
@@ -92,11 +92,7 @@ def _efficiency(trained: TrainedNetwork, passes: int) -> Result:
         network.eval()
         latency = _latency_ms(lambda: network(ids[:1]), passes)
     parameters = sum(parameter.numel() for parameter in network.parameters())
-    return {
-        "memory_gb": sum(held.values()) / 1e9,
-        "latency_ms": latency,
-        "million_parameters": parameters / 1e6,
-    }
+    return {"memory_gb": sum(held.values()) / 1e9, "latency_ms": latency, "million_parameters": parameters / 1e6}
 
 
 def _latency_ms(forward: Callable[[], object], passes: int) -> float:

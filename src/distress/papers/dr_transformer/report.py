@@ -29,20 +29,16 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
     about: list[Block] = [
         f"Dreaddit: {len(splits.train):,} posts for training, {len(splits.valid):,} for validation and "
         f"{len(splits.test):,} for the test. Our figures are the mean ± the deviation over the seeds, and the "
-        f"paper's follow in brackets. The two mended rows are not in the paper; they start from {mended.row.recipe.encoder}."
+        f"paper's follow in brackets. The two mended rows are not in the paper; "
+        f"they start from {mended.row.recipe.encoder}."
     ]
     if stand_in:
         about.append(
-            Note(
-                f"{stand_in} is a stand-in for MentalBERT. The paper's figures in that row are MentalBERT's."
-            )
+            Note(f"{stand_in} is a stand-in for MentalBERT. The paper's figures in that row are MentalBERT's.")
         )
     if quick:
         about.insert(
-            0,
-            Note(
-                "Smoke run: a few rows, two epochs, one seed and a small stand-in. The figures mean nothing."
-            ),
+            0, Note("Smoke run: a few rows, two epochs, one seed and a small stand-in. The figures mean nothing.")
         )
     attending = [result for result in results if result.spread("entropy")]
     sections = [
@@ -50,12 +46,7 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
         _classification(results, standard),
         Section(
             "Training",
-            [
-                Plot(
-                    figures.training_curves(full.runs[0]["history"]),
-                    "Figure 3. The full model, with the first seed.",
-                )
-            ],
+            [Plot(figures.training_curves(full.runs[0]["history"]), "Figure 3. The full model, with the first seed.")],
         ),
         _interpretability(attending, standard, full, twin, mended),
         Section(
@@ -66,8 +57,8 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
                     [[r.row.title, *_beside(r, EFFICIENCY, ".2f")] for r in results],
                     "Table 4.",
                 ),
-                "Our times are processor time, summed over threads; the paper's are from a GPU. Latency is one fp32 pass "
-                "over 128 tokens. Memory is the weights and the stored activations of an fp32 batch of 16 by 128.",
+                "Our times are processor time, summed over threads; the paper's are from a GPU. Latency is one fp32 "
+                "pass over 128 tokens. Memory is the weights and the stored activations of an fp32 batch of 16 by 128.",
                 Plot(figures.comparison(results, EFFICIENCY), "Figure 6. Efficiency, on different hardware."),
             ],
         ),
@@ -90,9 +81,7 @@ def _classification(results: Sequence[Results], standard: Results) -> Section:
         "Classification",
         [
             Table(
-                ["Model", "Seeds", *titles.values(), "Pooled F1 [95%]"],
-                scores,
-                "Table 2. The test split, cut at 0.5.",
+                ["Model", "Seeds", *titles.values(), "Pooled F1 [95%]"], scores, "Table 2. The test split, cut at 0.5."
             ),
             Table(
                 ["Model", "Each seed, uncorrected", "Median", "Pooled", "The paper's, pooled"],
@@ -108,18 +97,11 @@ def _classification(results: Sequence[Results], standard: Results) -> Section:
 def _interpretability(
     results: Sequence[Results], standard: Results, full: Results, twin: Results, mended: Results
 ) -> Section:
-    header = [
-        "Model",
-        *(cell for title in INTERPRETABILITY.values() for cell in (title, f"{title}, if uniform")),
-    ]
+    header = ["Model", *(cell for title in INTERPRETABILITY.values() for cell in (title, f"{title}, if uniform"))]
     rows = [
         [
             r.row.title,
-            *(
-                cell
-                for name in INTERPRETABILITY
-                for cell in (*_beside(r, [name]), r.spread(f"uniform_{name}"))
-            ),
+            *(cell for name in INTERPRETABILITY for cell in (*_beside(r, [name]), r.spread(f"uniform_{name}"))),
         ]
         for r in results
     ]
@@ -134,39 +116,24 @@ def _interpretability(
         for r in results
     ]
     tests = [
-        f"{first.row.title} against {second.row.title}: p {_p(ttest_rel(first.deletion_drops(), second.deletion_drops()).pvalue)}."
+        f"{first.row.title} against {second.row.title}: "
+        f"p {_p(ttest_rel(first.deletion_drops(), second.deletion_drops()).pvalue)}."
         for first, second in ((full, standard), (mended, twin))
     ]
     maps = "Model-written, model-labelled posts. The dashed line is uniform attention."
     return Section(
         "Interpretability",
         [
-            Table(
-                header,
-                rows,
-                "Table 3. Uniform attention is the same network with zero query and key matrices.",
-            ),
+            Table(header, rows, "Table 3. Uniform attention is the same network with zero query and key matrices."),
             Plot(figures.comparison(results, INTERPRETABILITY), "Figure 4. Interpretability."),
             Table(
-                [
-                    "Model",
-                    "Zero query and key rows",
-                    "Read-out entropy",
-                    "Confidence drop [95%]",
-                    "The paper's drop",
-                ],
+                ["Model", "Zero query and key rows", "Read-out entropy", "Confidence drop [95%]", "The paper's drop"],
                 deletion,
                 "Token deletion: the most attended token is masked.",
             ),
             " ".join(["Paired t-tests of the drop.", *tests]),
-            Plot(
-                figures.attention_maps(full.runs[0]["shown"]),
-                f"Figure 5. The full model's [CLS] attention. {maps}",
-            ),
-            Plot(
-                figures.attention_maps(mended.runs[0]["shown"]),
-                f"The mended model's read-out attention. {maps}",
-            ),
+            Plot(figures.attention_maps(full.runs[0]["shown"]), f"Figure 5. The full model's [CLS] attention. {maps}"),
+            Plot(figures.attention_maps(mended.runs[0]["shown"]), f"The mended model's read-out attention. {maps}"),
         ],
     )
 
@@ -175,9 +142,7 @@ def _beside(result: Results, names: Sequence[str] | Mapping[str, str], spec: str
     cells = []
     for name in names:
         ours, published = result.spread(name), result.row.published.get(name)
-        cells.append(
-            (format(ours, spec) if ours else "–") + ("" if published is None else f" ({published:{spec}})")
-        )
+        cells.append((format(ours, spec) if ours else "–") + ("" if published is None else f" ({published:{spec}})"))
     return cells
 
 

@@ -39,9 +39,7 @@ class Results:
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
         """[seeds, test posts]"""
-        return np.array(
-            [[run["probabilities"][row_id] for row_id in self.splits.test_ids] for run in self.runs]
-        )
+        return np.array([[run["probabilities"][row_id] for row_id in self.splits.test_ids] for run in self.runs])
 
     @cached_property
     def figures(self) -> list[Result]:
@@ -61,9 +59,7 @@ class Results:
         """From the pooled seeds. Posts are resampled, not predictions: a post's five answers are not independent."""
         seeds, posts = self.probabilities.shape
         pooled = Predictions.of(np.tile(self.splits.test.targets, (seeds, 1)), self.probabilities.ravel())
-        return metrics_with_intervals(pooled, resamples=RESAMPLES, groups=np.tile(np.arange(posts), seeds))[
-            "f1"
-        ]
+        return metrics_with_intervals(pooled, resamples=RESAMPLES, groups=np.tile(np.arange(posts), seeds))["f1"]
 
     def p_values(self, reference: "Results") -> tuple[list[float], float]:
         """McNemar's test for each seed that both have, and on those seeds pooled. Not yet corrected."""

@@ -15,6 +15,4 @@ PLATFORMS = (REDDIT, X_V1, X_V2, X_ARCHIVE, BLUESKY, MASTODON, MASTODON_ARCHIVE)
 def recognise(records: Iterable[Record | BadRecord]) -> Platform | None:
     """The platform of the first record that shows one. Streams often start with notices or errors."""
     readable = (record for record in records if isinstance(record, dict))
-    return next(
-        (platform for record in readable for platform in PLATFORMS if platform.recognises(record)), None
-    )
+    return next((platform for record in readable for platform in PLATFORMS if platform.recognises(record)), None)

@@ -17,11 +17,7 @@ def _commit(record: Record, operation: str) -> Record | None:
     if "did" not in event and "$type" not in record:
         raise KeyError("did")
     commit = {**event, **(event.get("commit") or {})}
-    return (
-        commit
-        if commit.get("collection") == _POSTS and commit.get("operation", "create") == operation
-        else None
-    )
+    return commit if commit.get("collection") == _POSTS and commit.get("operation", "create") == operation else None
 
 
 def _read(record: Record) -> list[Post]:

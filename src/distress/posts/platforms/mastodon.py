@@ -49,9 +49,7 @@ def _read_activity(activity: Record) -> list[Post]:
         return []
     # A boost holds only the address of its original.
     note = activity["object"] if isinstance(activity["object"], dict) else {}
-    audiences = [
-        [item.get("to"), item.get("cc")] for item in (activity, note) if "to" in item or "cc" in item
-    ]
+    audiences = [[item.get("to"), item.get("cc")] for item in (activity, note) if "to" in item or "cc" in item]
     is_public = bool(audiences) and all(any(map(_reaches_everyone, audience)) for audience in audiences)
     is_boost = activity["type"] == "Announce"
     address = str((not is_boost and note.get("id")) or activity.get("id") or "")

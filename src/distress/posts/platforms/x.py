@@ -9,9 +9,7 @@ _RETWEET_PREFIX = re.compile(r"^RT @\w+: ")
 _V1_NOTICES = frozenset(
     ("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "info")
 )
-_V2_FIELDS = frozenset(
-    ("edit_history_tweet_ids", "__twarc", "referenced_tweets", "note_tweet", "public_metrics")
-)
+_V2_FIELDS = frozenset(("edit_history_tweet_ids", "__twarc", "referenced_tweets", "note_tweet", "public_metrics"))
 
 
 def _whole_text(tweet: Record) -> str:
@@ -76,8 +74,7 @@ def _read_v2(record: Record) -> list[Post]:
         raise KeyError("data")
     data = record.get("data") or []
     tweets, users = (
-        {item["id"]: item for item in field_at(record, "includes", name) or ()}
-        for name in ("tweets", "users")
+        {item["id"]: item for item in field_at(record, "includes", name) or ()} for name in ("tweets", "users")
     )
     return [_v2_post(tweet, tweets, users) for tweet in (data if isinstance(data, list) else [data])]
 
@@ -88,9 +85,7 @@ def _v2_post(tweet: Record, tweets: dict[str, Record], users: dict[str, Record])
 
     references = {item["type"]: tweets.get(item["id"], item) for item in tweet.get("referenced_tweets") or ()}
     original = references.get("retweeted", {})
-    kind, text = _kind_and_text(
-        tweet, original if "text" in original else None, is_reply="replied_to" in references
-    )
+    kind, text = _kind_and_text(tweet, original if "text" in original else None, is_reply="replied_to" in references)
     author = author_of(tweet)
     return Post(
         id=tweet["id"],

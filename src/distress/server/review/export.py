@@ -40,6 +40,4 @@ def _with_plain_text(table: pl.DataFrame, posts: list[Post], text_columns: tuple
 
 
 def _set_aside(table: pl.DataFrame, names: list[str], pattern: str) -> pl.DataFrame:
-    return table.rename(
-        {name: free_name(pattern.format(name), table.columns) for name in names if name in table}
-    )
+    return table.rename({name: free_name(pattern.format(name), table.columns) for name in names if name in table})

@@ -135,9 +135,7 @@ class Importer:
             raise InputError(f"The page takes up to {MAX_POSTS:,} posts a file. Split the file.")
         return not stop.is_set()
 
-    def _store_part(
-        self, batch: Batch, part: posts.Batch, keys: list[bytes], scores: Iterator[pl.DataFrame]
-    ) -> None:
+    def _store_part(self, batch: Batch, part: posts.Batch, keys: list[bytes], scores: Iterator[pl.DataFrame]) -> None:
         outputs = batch.outputs
         answers = answers_in(part.table, outputs, batch.rows)
         inputs = replace(part, table=part.table.drop(answer_columns(part.table.columns, outputs)))

@@ -23,9 +23,7 @@ def pieces_of(text: str, phrases: Phrases, explained: Row, names: Sequence[str])
     for output, name in enumerate(names):
         evidence = explained.get(f"{name}_evidence") or []
         strongest = max((abs(word["weight"]) for word in evidence), default=0)
-        words += [
-            (w["start"], w["end"], output, w["weight"] / strongest) for w in evidence if w["weight"] > 0
-        ]
+        words += [(w["start"], w["end"], output, w["weight"] / strongest) for w in evidence if w["weight"] > 0]
     cuts = sorted({0, len(text), *(edge for start, end, *_ in (*found, *words) for edge in (start, end))})
     places = {cut: place for place, cut in enumerate(cuts)}
     pieces = [Piece(text[start:end]) for start, end in pairwise(cuts)]

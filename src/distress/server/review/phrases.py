@@ -31,9 +31,7 @@ class Phrases:
             raise InputError(f"The list has {len(self.lines):,} phrases. Keep it to {MAX_PHRASES}.")
         for number, line in enumerate(self.lines, 1):
             if len(line) > MAX_PHRASE_CHARACTERS:
-                raise InputError(
-                    f"Phrase {number} is over {MAX_PHRASE_CHARACTERS} characters. Write one a line."
-                )
+                raise InputError(f"Phrase {number} is over {MAX_PHRASE_CHARACTERS} characters. Write one a line.")
             if not line.strip("*'’- ") or re.search(r"(?<!\w)\*|\*[^\s-]", line):
                 raise InputError(f"Phrase {number} needs a word, and * can only end one, as in overdos*.")
         self._any = "|".join(map(_pattern, self.lines))

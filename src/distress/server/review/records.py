@@ -40,11 +40,7 @@ class Outputs(Struct, frozen=True):
         """The status, the scores and the flags in a row of `model.score`."""
         if self.blind or row["status"] != Status.OK:
             return row["status"], None, None
-        return (
-            row["status"],
-            [row[name] for name in self.names],
-            [int(row[f"{name}_flag"]) for name in self.names],
-        )
+        return (row["status"], [row[name] for name in self.names], [int(row[f"{name}_flag"]) for name in self.names])
 
     def flagged(self, flags: Sequence[int]) -> bool:
         return any(flags) if self.calm is None else not flags[self.calm]

@@ -44,9 +44,7 @@ class PhraseList(Struct):
     lines: list[str]
 
 
-def add_review(
-    app: FastAPI, store: Store, importer: Importer, scheduler: Scheduler, bodies: JsonReader
-) -> None:
+def add_review(app: FastAPI, store: Store, importer: Importer, scheduler: Scheduler, bodies: JsonReader) -> None:
     router = APIRouter(prefix="/review", include_in_schema=False)
     current = Outputs.of(scheduler.model)
 
@@ -65,9 +63,7 @@ def add_review(
 
     @router.post("/batches")
     async def upload(
-        request: Request,
-        name: Annotated[str, Query(min_length=1, max_length=255)],
-        text_column: str | None = None,
+        request: Request, name: Annotated[str, Query(min_length=1, max_length=255)], text_column: str | None = None
     ) -> Response:
         path = importer.upload_path(name)
         try:
@@ -101,20 +97,14 @@ def add_review(
     def export(batch_id: Id, suffix: Literal["csv", "xlsx"]) -> Response:
         batch = store.batch(batch_id)
         if batch.state == "scoring" or not batch.rows:
-            raise RequestError(
-                409, "This file has not been scored to its end, so the export would lack posts."
-            )
+            raise RequestError(409, "This file has not been scored to its end, so the export would lack posts.")
         path = Path(tempfile.mkdtemp(dir=importer.folder)) / f"review.{suffix}"
         try:
             write_export(store, batch, path)
         except Exception as error:
             shutil.rmtree(path.parent)
             if isinstance(error, InputError):
-                advice = (
-                    str(error)
-                    .replace(str(path), "the export")
-                    .replace("Write .csv or .parquet", "Export CSV")
-                )
+                advice = str(error).replace(str(path), "the export").replace("Write .csv or .parquet", "Export CSV")
                 raise InputError(advice) from None
             raise
         return FileResponse(path, filename=path.name, background=BackgroundTask(shutil.rmtree, path.parent))
@@ -128,9 +118,7 @@ def add_review(
         row = (await scheduler.rows([post.text], explain=True))[0] if explained else {}
         pieces = await to_thread(pieces_of, post.text, store.phrases, row, outputs.names)
         is_cut = len(post.text) == SHOWN_CHARACTERS
-        return json_reply(
-            {"post": post, "outputs": outputs, "pieces": pieces, "explained": explained, "cut": is_cut}
-        )
+        return json_reply({"post": post, "outputs": outputs, "pieces": pieces, "explained": explained, "cut": is_cut})
 
     @router.put("/posts/{post_id}")
     async def save(post_id: Id, request: Request) -> Response:

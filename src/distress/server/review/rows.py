@@ -48,21 +48,15 @@ def answers_in(table: pl.DataFrame, outputs: Outputs, first_row: int) -> list[An
         keys = [class_key(cell) for cell in cells[:count]]
         for key, column in zip(keys, columns, strict=False):
             if key not in (None, "0", "1"):
-                raise InputError(
-                    f"Row {row:,} has neither 1 nor 0 in {column!r}. Mend it, or leave it blank."
-                )
+                raise InputError(f"Row {row:,} has neither 1 nor 0 in {column!r}. Mend it, or leave it blank.")
         labels: Labels = [None if key is None else 1 if key == "1" else 0 for key in keys]
         if outputs.exclusive and labels.count(1) == 1:
             labels = [label or 0 for label in labels]
         said = dict(zip(map(simplified, columns[count:]), cells[count:], strict=True))
         note = str(said.get(NOTE) or "")
         if len(note) > MAX_NOTE_CHARACTERS:
-            raise InputError(
-                f"Row {row:,} has a note of over {MAX_NOTE_CHARACTERS:,} characters. Shorten it."
-            )
-        answers.append(
-            Answer(labels, note=note) if any(keys) else Answer(None, said.get(DECISION) == "skip", note)
-        )
+            raise InputError(f"Row {row:,} has a note of over {MAX_NOTE_CHARACTERS:,} characters. Shorten it.")
+        answers.append(Answer(labels, note=note) if any(keys) else Answer(None, said.get(DECISION) == "skip", note))
     return answers
 
 
@@ -105,11 +99,4 @@ def _first(columns: Sequence[str], wanted: Sequence[str]) -> str | None:
 
 
 def _cells(table: pl.DataFrame, column: str) -> list[str]:
-    return (
-        flatten(table[column].to_frame())
-        .to_series()
-        .cast(pl.String)
-        .fill_null("")
-        .str.strip_chars()
-        .to_list()
-    )
+    return flatten(table[column].to_frame()).to_series().cast(pl.String).fill_null("").str.strip_chars().to_list()

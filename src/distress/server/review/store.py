@@ -96,12 +96,7 @@ class Store:
 
     def posts(self, batch_id: int, selection: Selection, limit: int) -> list[Post]:
         """One page of the queue, with the start of each text."""
-        values = {
-            "batch": batch_id,
-            "search": fold(selection.search),
-            "after": selection.after,
-            "limit": limit,
-        }
+        values = {"batch": batch_id, "search": fold(selection.search), "after": selection.after, "limit": limit}
         with self._transaction() as db:
             found = db.execute(selection.query(blind=_batch(db, batch_id).outputs.blind), values).fetchall()
             return [_post(db, post_id, PREVIEW_CHARACTERS) for (post_id,) in found]
@@ -154,9 +149,7 @@ class Store:
             with self._lock, self._database:
                 yield self._database
         except sqlite3.OperationalError as error:
-            raise RequestError(
-                507, f"The store cannot be used ({error}). Check the disk's free space."
-            ) from error
+            raise RequestError(507, f"The store cannot be used ({error}). Check the disk's free space.") from error
 
 
 def _json(value: object) -> str:

@@ -17,9 +17,7 @@ from distress.training.recipes import FINE_TUNE
 from distress.training.settings import Schedule
 
 TEACHER = replace(
-    FINE_TUNE,
-    window=192,
-    schedule=Schedule(epochs=2, learning_rate=8e-5, batch_size=16, warm_up=0.1, clip=1.0),
+    FINE_TUNE, window=192, schedule=Schedule(epochs=2, learning_rate=8e-5, batch_size=16, warm_up=0.1, clip=1.0)
 )
 INTRODUCED, BURIED = 2500, 4000
 WRITTEN_ROUNDS = 4

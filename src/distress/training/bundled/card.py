@@ -14,20 +14,10 @@ from distress.training.cutting import FEED_FORWARD, HEADS, LAYERS
 SOURCES = Table(
     ["Data", "Labels", "Used for", "Terms"],
     [
-        [
-            "Dreaddit (Turcan and McKeown 2019)",
-            "stress, by crowd workers",
-            "stress; calibration",
-            "none stated",
-        ],
+        ["Dreaddit (Turcan and McKeown 2019)", "stress, by crowd workers", "stress; calibration", "none stated"],
         ["DepSeverity (Naseem et al. 2022)", "severity, by people", "depression; calibration", "none stated"],
         ["SAD (Mauriello et al. 2021)", "stressors, by five raters", "stress in short texts", "MIT"],
-        [
-            "GoEmotions (Demszky et al. 2020)",
-            "emotions, by crowd raters",
-            "calm comments; passages",
-            "CC BY 4.0",
-        ],
+        ["GoEmotions (Demszky et al. 2020)", "emotions, by crowd raters", "calm comments; passages", "CC BY 4.0"],
         ["Reddit top posts (Dary 2013)", "none; the forum stands in", "weak labels; passages", "PDDL"],
         ["COVIDSenti (Naseem et al. 2021)", "sentiment", "neutral tweets; passages", "none stated"],
         ["LT-EDI dev (Kayalvizhi and Thenmozhi 2022)", "not used", "passages", "none stated"],
@@ -61,15 +51,8 @@ def bundled_card(model: Model, corpus: Corpus) -> str:
         model,
         {
             "Quality": [Table(["Measure", "Value [95% interval]"], list(measured.items())), held_out],
-            "Behaviour": [
-                audit_table("the bundled model", checks),
-                f"{ABOUT} The file is Dreaddit's test split.",
-            ],
+            "Behaviour": [audit_table("the bundled model", checks), f"{ABOUT} The file is Dreaddit's test split."],
             "Where it fails": [LIMITS],
-            "Training": [
-                training,
-                SOURCES,
-                "Rebuild it with `python -m distress.training.bundled --data DIR`.",
-            ],
+            "Training": [training, SOURCES, "Rebuild it with `python -m distress.training.bundled --data DIR`."],
         },
     )

@@ -22,68 +22,19 @@ CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26"] + [data
 
 UNSEEN_FORUMS = ["AskCulinary", "booksuggestions", "boardgames", "cycling", "TrueFilm"]
 HOBBY_FORUMS = [
-    *(
-        "Guitar",
-        "backpacking",
-        "buildapc",
-        "photography",
-        "languagelearning",
-        "Ijustwatched",
-        "patientgamers",
-    ),
-    *(
-        "LetsTalkMusic",
-        "BuyItForLife",
-        "budgetfood",
-        "EatCheapAndHealthy",
-        "tipofmytongue",
-        "explainlikeimfive",
-    ),
+    *("Guitar", "backpacking", "buildapc", "photography", "languagelearning", "Ijustwatched", "patientgamers"),
+    *("LetsTalkMusic", "BuyItForLife", "budgetfood", "EatCheapAndHealthy", "tipofmytongue", "explainlikeimfive"),
     *("LifeProTips", "malefashionadvice", "bikecommuting", "solotravel", "writing", "Swimming", "Cartalk"),
 ]
 DEPRESSION_FORUMS = ["depression", "SuicideWatch"]
-HARDSHIP_FORUMS = [
-    "legaladvice",
-    "Assistance",
-    "loseit",
-    "personalfinance",
-    "jobs",
-    "rant",
-    "TalesFromRetail",
-]
+HARDSHIP_FORUMS = ["legaladvice", "Assistance", "loseit", "personalfinance", "jobs", "rant", "TalesFromRetail"]
 ANXIETY_FORUMS = ["Anxiety", "socialanxiety"]
 SUPPORT_FORUMS = [
     *DEPRESSION_FORUMS,
     *ANXIETY_FORUMS,
-    *(
-        "24hoursupport",
-        "MMFB",
-        "offmychest",
-        "BipolarReddit",
-        "bipolar",
-        "ihaveissues",
-        "needadvice",
-        "Advice",
-    ),
-    *(
-        "relationships",
-        "relationship_advice",
-        "BreakUps",
-        "Assistance",
-        "legaladvice",
-        "confession",
-        "selfhelp",
-    ),
-    *(
-        "rant",
-        "Needafriend",
-        "ADHD",
-        "GradSchool",
-        "DeadBedrooms",
-        "leaves",
-        "stopdrinking",
-        "Random_Acts_Of_Pizza",
-    ),
+    *("24hoursupport", "MMFB", "offmychest", "BipolarReddit", "bipolar", "ihaveissues", "needadvice", "Advice"),
+    *("relationships", "relationship_advice", "BreakUps", "Assistance", "legaladvice", "confession", "selfhelp"),
+    *("rant", "Needafriend", "ADHD", "GradSchool", "DeadBedrooms", "leaves", "stopdrinking", "Random_Acts_Of_Pizza"),
 ]
 
 
@@ -104,9 +55,7 @@ class Corpus:
     def reddit(self) -> pl.DataFrame:
         """With `held_out`: a fifth of every forum, and five forums whole."""
         posts = datasets.reddit(self.data)
-        return posts.with_columns(
-            held_out=held_out(posts["id"], 0.2) | posts["subreddit"].is_in(UNSEEN_FORUMS)
-        )
+        return posts.with_columns(held_out=held_out(posts["id"], 0.2) | posts["subreddit"].is_in(UNSEEN_FORUMS))
 
     @cached_property
     def sad(self) -> pl.DataFrame:
@@ -136,9 +85,7 @@ class Corpus:
         comments = datasets.goemotions(self.data, "train").filter(pl.col("emotions").is_in(CALM_EMOTIONS))
         news = datasets.covidsenti(self.data).filter(pl.col("label") == "neu")
         sad = self.sad.filter(~pl.col("held_out")).sample(900, seed=0)
-        strain = sad.select(
-            pl.when("is_stressor").then(0.25 + 0.08 * pl.col("severity")).otherwise(0.1).clip(0, 0.95)
-        )
+        strain = sad.select(pl.when("is_stressor").then(0.25 + 0.08 * pl.col("severity")).otherwise(0.1).clip(0, 0.95))
         return Posts.joined(
             self.dreaddit(validation=False),
             Posts(sad["text"].to_list(), np.insert(strain.to_numpy(), 1, UNKNOWN, axis=1).astype(np.float32)),
@@ -156,28 +103,18 @@ class Corpus:
 
     def written(self, count: int, random: Random) -> Posts:
         """The model-written rows, with `count` drawn from each kind of template."""
-        calm = (
-            written.section("harmless")
-            + written.introductions(count, random)
-            + written.denials(count // 2, random)
-        )
+        calm = written.section("harmless") + written.introductions(count, random) + written.denials(count // 2, random)
         stressed = written.section("stressed") + written.admissions(count // 4, "stressed feelings", random)
-        depressed = written.section("depressed") + written.admissions(
-            count // 4, "depressed feelings", random
-        )
+        depressed = written.section("depressed") + written.admissions(count // 4, "depressed feelings", random)
         return Posts.joined(
-            with_targets(calm, 0.02, 0.01),
-            with_targets(stressed, 0.93, 0.2),
-            with_targets(depressed, 0.88, 0.9),
+            with_targets(calm, 0.02, 0.01), with_targets(stressed, 0.93, 0.2), with_targets(depressed, 0.88, 0.9)
         )
 
     def unlabelled(self, random: Random) -> list[str]:
         """The passages that the teacher labels for the student."""
         forums = self.reddit["subreddit"].unique().sort().to_list()
         others = [forum for forum in forums if forum not in SUPPORT_FORUMS]
-        recent = datasets.depsign(self.data, "dev").join(
-            datasets.depsign(self.data, "test"), on="text", how="anti"
-        )
+        recent = datasets.depsign(self.data, "dev").join(datasets.depsign(self.data, "test"), on="text", how="anti")
         texts = [
             *self.dreaddit(validation=False).texts,
             *self._passages(SUPPORT_FORUMS, 42_000, random),
@@ -199,9 +136,7 @@ class Corpus:
         return self.reddit.filter(pl.col("subreddit").is_in(forums), ~pl.col("held_out"))
 
     def _passages(self, forums: list[str], count: int, random: Random) -> list[str]:
-        passages = [
-            passage for text in self._posts(forums)["selftext"] for passage in passages_of(text, random)
-        ]
+        passages = [passage for text in self._posts(forums)["selftext"] for passage in passages_of(text, random)]
         return random.sample(passages, count)
 
     def _titles(self, forums: list[str], count: int, random: Random) -> list[str]:

@@ -52,15 +52,11 @@ def on_held_out_posts(model: Scorer, corpus: Corpus) -> dict[str, Estimate]:
     others = posts.filter(pl.col("subreddit") != "depression").sample(OTHER_POSTS, seed=0)
     depressed, hardship = forums("depression"), forums("legaladvice", "Assistance", "loseit")
     return {
-        "SAD stressors against neutral comments, stress AUC": auc(
-            "stress", stressors["text"], _neutral(corpus)
-        ),
+        "SAD stressors against neutral comments, stress AUC": auc("stress", stressors["text"], _neutral(corpus)),
         "SAD stressors of severity 7 or more, flagged": _flagged(
             model, stressors.filter(pl.col("severity") >= 7)["text"]
         ),
-        "r/depression titles against other forums' titles, AUC": auc(
-            "depression", depressed["title"], others["title"]
-        ),
+        "r/depression titles against other forums' titles, AUC": auc("depression", depressed["title"], others["title"]),
         "r/depression against r/legaladvice, r/Assistance and r/loseit, AUC": auc(
             "depression", depressed["text"], hardship["text"]
         ),
