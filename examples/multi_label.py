@@ -17,12 +17,13 @@ from sklearn.metrics import roc_auc_score
 import distress
 from distress.cli import app
 from distress.papers import datasets
+from distress.posts import read_table
 from distress.reports.style import new_figure, save_figure, styled
 
 FORUMS = {"depression": "depression", "anxiety": "Anxiety", "suicide": "SuicideWatch"}
 EVERYDAY = ["AskCulinary", "cycling", "HomeImprovement", "jobs", "LetsTalkMusic", "solotravel", "tifu"]
 DIMENSIONS = ["Spiritual", "Physical", "Intellectual", "Social", "Vocational", "Emotional"]
-SMALL_MODEL = ["--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--learning-rate", "1e-4", "--epochs", "2"]
+SMALL_MODEL = ["--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--learning-rate", "1e-4"]
 
 
 def run(*arguments: object) -> None:
@@ -35,16 +36,16 @@ def label_columns(names: list[str]) -> list[str]:
 
 
 def reddit_posts(data: Path) -> pl.DataFrame:
-    """280 posts of up to 150 words from each of the three forums, and 280 from everyday ones."""
+    """200 posts of up to 120 words from each of the three forums, and 200 from everyday ones."""
     posts = datasets.reddit(data).filter(
-        pl.col("subreddit").is_in([*FORUMS.values(), *EVERYDAY]), pl.col("selftext").str.count_matches(r"\S+") <= 150
+        pl.col("subreddit").is_in([*FORUMS.values(), *EVERYDAY]), pl.col("selftext").str.count_matches(r"\S+") <= 120
     )
     posts = posts.select(
         "id",
         forum=pl.col("subreddit").replace(EVERYDAY, "everyday"),
         text=pl.concat_str("title", "selftext", separator="\n\n"),
     )
-    return posts.sample(fraction=1, shuffle=True, seed=0).filter(pl.int_range(pl.len()).over("forum") < 280)
+    return posts.sample(fraction=1, shuffle=True, seed=0).filter(pl.int_range(pl.len()).over("forum") < 200)
 
 
 @styled()
@@ -72,14 +73,16 @@ def main(data: Path, out: Path) -> None:
     wording = ["--labels", *FORUMS, "--multi", "--hypothesis", "This post is about {}."]
     run("label", out / "posts.parquet", "-o", out / "labelled.parquet", *wording)
     labelled = pl.read_parquet(out / "labelled.parquet")
-    held_out, flags = labelled.head(360), {f"{label}_flag": label for label in FORUMS}
-    labelled.slice(360).select("text", *flags).rename(flags).write_parquet(out / "train.parquet")
+    held_out, flags = labelled.head(300), {f"{label}_flag": label for label in FORUMS}
+    labelled.slice(300).select("text", *flags).rename(flags).write_parquet(out / "train.parquet")
     run("train", out / "train.parquet", "-o", out / "model", *label_columns(list(FORUMS)), *SMALL_MODEL)
     scores = distress.load(out / "model").score(held_out["text"])
     tables = {"The labeller": held_out, "The trained model": held_out[["forum"]].hstack(scores)}
     save_figure(flagged_by_forum(tables), out / "multi-label.png", "png")
 
-    train, test = (data / "multiwd" / f"{split}_data.csv" for split in ("train", "test"))
+    train, test = out / "multiwd.parquet", data / "multiwd" / "test_data.csv"
+    # A part of the rows, so that the example runs in minutes on a CPU.
+    read_table(data / "multiwd" / "train_data.csv").sample(1000, seed=0).write_parquet(train)
     recipes = {"fine-tune": SMALL_MODEL, "logistic-regression": []}
     for recipe, options in recipes.items():
         run("train", train, "-o", out / recipe, "--recipe", recipe, *label_columns(DIMENSIONS), *options)

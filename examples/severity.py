@@ -21,7 +21,7 @@ from distress.reports.style import save_figure
 LEVELS = {"depseverity": ["minimum", "mild", "moderate", "severe"], "lt-edi": ["not depression", "moderate", "severe"]}
 SMALL_MODEL = ["--encoder", "sentence-transformers/all-MiniLM-L6-v2", "--learning-rate", "1e-4", "--epochs", "2"]
 # Each recipe's options, and the most rows that it is given, so that the example runs in minutes on a CPU.
-RECIPES = {"svm": ([], None), "dr-mended": (SMALL_MODEL, 1500)}
+RECIPES = {"svm": ([], None), "fine-tune": (SMALL_MODEL, 1200)}
 
 
 def splits(data: Path, name: str) -> list[pl.DataFrame]:

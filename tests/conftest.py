@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
 
+# Tiny models gain nothing from threads, and on a busy machine torch's threads spin for minutes.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

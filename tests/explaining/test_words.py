@@ -47,7 +47,8 @@ def test_the_columns_hold_each_posts_own_strongest_words_as_typed(model, texts):
         for name in model.names:
             words = row[f"{name}_evidence"]
             assert (words is None) == (row["status"] != "ok") == (alone.reason is not None)
-            assert [tuple(word.values()) for word in words or []] == alone.top(name)
+            weights = {tuple(word.values())[:3]: word["weight"] for word in words or []}
+            assert weights == pytest.approx({word[:3]: word.weight for word in alone.top(name)}, abs=1e-4)
         for name, words in alone.evidence.items():
             assert all(text[word.start : word.end] == word.word for word in words)
             assert "".join(span.text for span in alone.spans(name)) == text

@@ -107,10 +107,11 @@ def test_the_mended_recipe_zeroes_half_the_rows_and_still_learns(encoder):
 
 def test_masking_the_deciding_token_costs_confidence_and_masking_another_does_not():
     posts = mood_posts(96)
-    trained = small_paper_recipe(epochs=15).fit(posts, posts, Run())
-    windows = first_windows(["I am so terrified about work.", "I am so happy about work."], trained.preparer)
+    trained = small_paper_recipe(epochs=15, learning_rate=3e-3).fit(posts, posts, Run())
+    texts = [f"I am so {mood} about work and dinner on day 3." for mood in ("terrified", "happy")]
+    windows = first_windows(texts, trained.preparer)
     mood, other = (
-        attention.deletion_drops(trained.network, windows, [torch.eye(9)[place]] * 2, mask_id=103).mean()
+        attention.deletion_drops(trained.network, windows, [torch.eye(14)[place]] * 2, mask_id=103).mean()
         for place in (4, 2)
     )
     assert mood > 0.2 > 0.05 > other

@@ -1,6 +1,6 @@
 """Teachers label passages, and a small student learns from them: first the scores, then to explain them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,9 @@ from scipy.special import expit, softmax
 
 from distress.networks.pretrained import PretrainedReadOut
 from distress.posts import atomic_path
+from distress.scoring.engine import Engine, Floats
 from distress.training.cutting import cut_student
+from distress.training.devices import best_device
 from distress.training.examples import Posts, first_windows, to_examples
 from distress.training.loop import Run, fit
 from distress.training.progress import Progress
@@ -27,7 +29,7 @@ def taught_by(
     teachers: Sequence[Trained], texts: Sequence[str], run: Run, progress: Progress, *, exclusive: bool
 ) -> Posts:
     """The texts with probabilities from the teachers' mean logit. Finished blocks are kept by the checkpoint."""
-    blocks = []
+    blocks, readers = [], [_quickest(teacher, texts) for teacher in teachers]
     with progress("Labelling") as update:
         for start in range(0, len(texts), LABELLING_BLOCK):
             block = texts[start : start + LABELLING_BLOCK]
@@ -35,13 +37,22 @@ def taught_by(
             if kept and kept.exists():
                 blocks.append(np.load(kept))
             else:
-                blocks.append(np.mean([teacher.logits(block) for teacher in teachers], axis=0))
+                blocks.append(np.mean([logits_of(block) for logits_of in readers], axis=0))
                 if kept:
                     with atomic_path(kept) as partial:
                         np.save(partial, blocks[-1])
             update(len(blocks), (start + len(block)) / len(texts))
     logits = np.concatenate(blocks)
     return Posts(texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive)
+
+
+def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str]], Floats]:
+    """`teacher.logits`, which on a CPU is faster in int8."""
+    if best_device().type == "cuda":
+        return teacher.logits
+    preparer = teacher.preparer
+    engine = Engine(teacher.graph(sample).SerializeToString(), preparer)
+    return lambda texts: engine.run([preparer.ids(text)[: preparer.room] for text in texts])[0]
 
 
 def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:

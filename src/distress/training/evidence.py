@@ -7,30 +7,32 @@ from torch.nn import functional as F
 from distress.networks.base import Network, inner_tokens
 from distress.training.devices import fast_precision
 
+PROBED_SHARE = 0.5
 MOST_DELETED = 0.5
-LEAST_PRESENT = 0.15
+# A token that draws most of the attention has most of its effect at a small presence, so those are drawn often.
+PRESENCE_POWER = 3
 
 
 def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor) -> Tensor:
     """Compare `evidence` [batch, tokens, outputs] with a noisy measure of each token's effect.
 
-    Each token is let in to a random degree, and the slope of a logit along that degree is taken. Its mean is
-    the change between the token's absence and its presence, so one backward pass measures every token, where
-    occlusion needs a pass for each. Some tokens are left out altogether, as in LIME, so that a word whose
+    Some tokens are let in to a random degree, and the slope of a logit along that degree is taken. Its mean is
+    the change between the token's absence and its presence, so one backward pass measures them all, where
+    occlusion needs a pass for each. Of the other tokens some are left out, as in LIME, so that a word whose
     neighbours say the same still gets its share.
     """
-    batch, _, outputs = evidence.shape
+    batch, tokens, outputs = evidence.shape
     inner = inner_tokens(mask)
-    kept = torch.rand_like(evidence[:, :, 0]) >= MOST_DELETED * torch.rand(batch, 1, device=ids.device)
-    degree = torch.empty_like(kept, dtype=torch.float32).uniform_(LEAST_PRESENT, 1)
-    presence = torch.where(inner, degree * kept, mask.float()).requires_grad_()
+    degree, probing, deleting = torch.rand(3, batch, tokens, device=ids.device)
+    probed = inner & (probing < PROBED_SHARE)
+    deleted = inner & (deleting < MOST_DELETED * torch.rand(batch, 1, device=ids.device))
+    presence = torch.where(probed, degree.requires_grad_() ** PRESENCE_POWER, (mask & ~deleted).float())
     chosen = F.one_hot(torch.randint(outputs, (batch,), device=ids.device), outputs).float()
     with fast_precision(ids.device):
         logits = network(ids, presence).logits
-    (slopes,) = torch.autograd.grad((logits * chosen).sum(), presence)
+    (slopes,) = torch.autograd.grad((logits * chosen).sum(), degree)
     # On this scale long and short posts weigh alike.
     scale = mask.sum(1, keepdim=True).sqrt()
     estimate, measured = (evidence.float() * chosen[:, None]).sum(-1) * scale, slopes * scale
-    return F.huber_loss(estimate[inner & kept], measured[inner & kept], delta=4.0, reduction="sum") / inner.sum().clamp(
-        min=1
-    )
+    # The slopes are skewed, so a loss that forgave their outliers would miss their mean.
+    return F.mse_loss(estimate[probed], measured[probed], reduction="sum") / probed.sum().clamp(min=1)

@@ -22,20 +22,19 @@ CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26"] + [data
 
 UNSEEN_FORUMS = ["AskCulinary", "booksuggestions", "boardgames", "cycling", "TrueFilm"]
 HOBBY_FORUMS = [
-    *("Guitar", "backpacking", "buildapc", "photography", "languagelearning", "Ijustwatched", "patientgamers"),
-    *("LetsTalkMusic", "BuyItForLife", "budgetfood", "EatCheapAndHealthy", "tipofmytongue", "explainlikeimfive"),
-    *("LifeProTips", "malefashionadvice", "bikecommuting", "solotravel", "writing", "Swimming", "Cartalk"),
-]
+    "Guitar", "backpacking", "buildapc", "photography", "languagelearning", "Ijustwatched", "patientgamers",
+    "LetsTalkMusic", "BuyItForLife", "budgetfood", "EatCheapAndHealthy", "tipofmytongue", "explainlikeimfive",
+    "LifeProTips", "malefashionadvice", "bikecommuting", "solotravel", "writing", "Swimming", "Cartalk",
+]  # fmt: skip
 DEPRESSION_FORUMS = ["depression", "SuicideWatch"]
 HARDSHIP_FORUMS = ["legaladvice", "Assistance", "loseit", "personalfinance", "jobs", "rant", "TalesFromRetail"]
 ANXIETY_FORUMS = ["Anxiety", "socialanxiety"]
 SUPPORT_FORUMS = [
-    *DEPRESSION_FORUMS,
-    *ANXIETY_FORUMS,
-    *("24hoursupport", "MMFB", "offmychest", "BipolarReddit", "bipolar", "ihaveissues", "needadvice", "Advice"),
-    *("relationships", "relationship_advice", "BreakUps", "Assistance", "legaladvice", "confession", "selfhelp"),
-    *("rant", "Needafriend", "ADHD", "GradSchool", "DeadBedrooms", "leaves", "stopdrinking", "Random_Acts_Of_Pizza"),
-]
+    *DEPRESSION_FORUMS, *ANXIETY_FORUMS, "24hoursupport", "MMFB", "offmychest", "BipolarReddit", "bipolar",
+    "ihaveissues", "needadvice", "Advice", "relationships", "relationship_advice", "BreakUps", "Assistance",
+    "legaladvice", "confession", "selfhelp", "rant", "Needafriend", "ADHD", "GradSchool", "DeadBedrooms", "leaves",
+    "stopdrinking", "Random_Acts_Of_Pizza",
+]  # fmt: skip
 
 
 def held_out(keys: pl.Series, share: float) -> pl.Series:
@@ -117,12 +116,12 @@ class Corpus:
         recent = datasets.depsign(self.data, "dev").join(datasets.depsign(self.data, "test"), on="text", how="anti")
         texts = [
             *self.dreaddit(validation=False).texts,
-            *self._passages(SUPPORT_FORUMS, 42_000, random),
-            *self._passages(others, 20_000, random),
+            *self._passages(SUPPORT_FORUMS, 32_000, random),
+            *self._passages(others, 12_000, random),
             *self._titles(SUPPORT_FORUMS, 8000, random),
             *self._titles(others, 3000, random),
             *(passage for text in recent["text"].unique().sort() for passage in passages_of(text, random)),
-            *random.sample(self._untested(datasets.goemotions(self.data, "train")), 16_000),
+            *random.sample(self._untested(datasets.goemotions(self.data, "train")), 14_000),
             *random.sample(datasets.covidsenti(self.data)["text"].to_list(), 4000),
             *self.sad.filter(~pl.col("held_out"))["text"],
         ]
