@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,13 +30,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     data = parser.parse_args().data
     labeller = Labeller(threads=1)
-    # The checkpoint is stored in fp16, which the pipeline would keep, and which is slower on a CPU.
-    peer = pipeline("zero-shot-classification", DEFAULT_LABELLER, dtype=torch.float32, device="cpu")
+    plain = pipeline("zero-shot-classification", DEFAULT_LABELLER, device="cpu")
+    # By default the pipeline keeps the checkpoint's fp16, which is slower on a CPU.
+    tuned = pipeline("zero-shot-classification", DEFAULT_LABELLER, dtype=torch.float32, device="cpu")
 
     def ours(texts: list[str]) -> np.ndarray:
         return labeller.label(texts)["depressive"].to_numpy()
 
-    def theirs(texts: list[str], batch_size: int = 1) -> list[float]:
+    def theirs(peer, batch_size: int, texts: list[str]) -> list[float]:
         answers = peer(texts, [DEFAULT_HYPOTHESIS], hypothesis_template="{}", batch_size=batch_size)
         return [answer["scores"][0] for answer in answers]
 
@@ -44,17 +46,15 @@ def main() -> None:
         "Reddit posts": datasets.dreaddit(data, "train")["text"].sample(100 + WARM_UP, seed=0),
     }
     print(f"bf16: {has_bf16(best_device())}\n")
-    print("| Texts a second | `label` | Pipeline | Pipeline, batched | Ratio to the faster | Same labels |")
+    print("| Texts a second | `label` | Pipeline, defaults | In fp32 | In fp32, batches of 16 | Same labels as fp32 |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, column in inputs.items():
         texts = column.to_list()
-        (speed, labels), (plain, expected) = timed(ours, texts), timed(theirs, texts)
-        batched, _ = timed(lambda some: theirs(some, 16), texts[: len(texts) // 2])
-        print(
-            f"| {len(labels)} {name} | {speed:.0f} | {plain:.1f} | {batched:.1f} "
-            f"| {speed / max(plain, batched):.1f}x | {np.mean(labels == expected):.1%} |",
-            flush=True,
-        )
+        (speed, labels), (single, expected) = timed(ours, texts), timed(partial(theirs, tuned, 1), texts)
+        default, _ = timed(partial(theirs, plain, 1), texts[: len(texts) // 4])
+        batched, _ = timed(partial(theirs, tuned, 16), texts[: len(texts) // 2])
+        cells = " | ".join(f"{other:.1f} ({speed / other:.1f}x)" for other in (default, single, batched))
+        print(f"| {len(labels)} {name} | {speed:.0f} | {cells} | {np.mean(labels == expected):.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,19 +67,28 @@ def forum_auc(table: pl.DataFrame, label: str, others: list[str]) -> float:
     return roc_auc_score(rows["forum"] == FORUMS[label], rows[label])
 
 
-def main(data: Path, out: Path) -> None:
-    out.mkdir(parents=True)
+def label_posts(data: Path, out: Path) -> pl.DataFrame:
     reddit_posts(data).write_parquet(out / "posts.parquet")
     wording = ["--labels", *FORUMS, "--multi", "--hypothesis", "This post is about {}."]
     run("label", out / "posts.parquet", "-o", out / "labelled.parquet", *wording)
-    labelled = pl.read_parquet(out / "labelled.parquet")
-    held_out, flags = labelled.head(300), {f"{label}_flag": label for label in FORUMS}
-    labelled.slice(300).select("text", *flags).rename(flags).write_parquet(out / "train.parquet")
+    return pl.read_parquet(out / "labelled.parquet")
+
+
+def check_against_forums(labelled: pl.DataFrame, out: Path) -> None:
+    is_held_out, flags = pl.int_range(pl.len()).over("forum") < 75, {f"{label}_flag": label for label in FORUMS}
+    labelled.filter(~is_held_out).select("text", *flags).rename(flags).write_parquet(out / "train.parquet")
     run("train", out / "train.parquet", "-o", out / "model", *label_columns(list(FORUMS)), *SMALL_MODEL)
+    held_out = labelled.filter(is_held_out)
     scores = distress.load(out / "model").score(held_out["text"])
     tables = {"The labeller": held_out, "The trained model": held_out[["forum"]].hstack(scores)}
     save_figure(flagged_by_forum(tables), out / "multi-label.png", "png")
+    for title, table in tables.items():
+        for label in FORUMS:
+            easy, hard = (forum_auc(table, label, others) for others in (["everyday"], [*FORUMS.values()]))
+            print(f"{title}, {label}: AUC {easy:.3f} against everyday forums, {hard:.3f} against the others")
 
+
+def check_against_people(data: Path, out: Path) -> None:
     train, test = out / "multiwd.parquet", data / "multiwd" / "test_data.csv"
     # A part of the rows, so that the example runs in minutes on a CPU.
     read_table(data / "multiwd" / "train_data.csv").sample(1000, seed=0).write_parquet(train)
@@ -88,15 +97,13 @@ def main(data: Path, out: Path) -> None:
         run("train", train, "-o", out / recipe, "--recipe", recipe, *label_columns(DIMENSIONS), *options)
     models = [word for recipe in recipes for word in ("--model", out / recipe)]
     run("evaluate", test, *models, *label_columns(DIMENSIONS), "-o", out / "multiwd.json")
-
-    for title, table in tables.items():
-        for label in FORUMS:
-            easy, hard = (forum_auc(table, label, others) for others in (["everyday"], [*FORUMS.values()]))
-            print(f"{title}, {label}: AUC {easy:.3f} against everyday forums, {hard:.3f} against the others")
     for model in json.loads((out / "multiwd.json").read_text(encoding="utf-8"))["models"]:
         figures = {name: figure["value"] for name, figure in model["metrics"].items()}
         print(f"MultiWD, {model['name']}: macro F1 {figures['f1']:.3f}, macro AUC {figures['auc']:.3f}")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    data, out = map(Path, sys.argv[1:])
+    out.mkdir(parents=True)
+    check_against_forums(label_posts(data, out), out)
+    check_against_people(data, out)

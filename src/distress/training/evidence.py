@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from distress.networks.base import Network, inner_tokens
 from distress.training.devices import fast_precision
@@ -11,6 +10,7 @@ PROBED_SHARE = 0.5
 MOST_DELETED = 0.5
 # A token that draws most of the attention has most of its effect at a small presence, so those are drawn often.
 PRESENCE_POWER = 3
+OUTPUTS_A_STEP = 2  # each costs a backward pass
 
 
 def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor) -> Tensor:
@@ -27,12 +27,11 @@ def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor)
     probed = inner & (probing < PROBED_SHARE)
     deleted = inner & (deleting < MOST_DELETED * torch.rand(batch, 1, device=ids.device))
     presence = torch.where(probed, degree.requires_grad_() ** PRESENCE_POWER, (mask & ~deleted).float())
-    chosen = F.one_hot(torch.randint(outputs, (batch,), device=ids.device), outputs).float()
     with fast_precision(ids.device):
         logits = network(ids, presence).logits
-    (slopes,) = torch.autograd.grad((logits * chosen).sum(), degree)
+    chosen = torch.randperm(outputs)[:OUTPUTS_A_STEP].tolist()
+    slopes = [torch.autograd.grad(logits[:, output].sum(), degree, retain_graph=True)[0] for output in chosen]
     # On this scale long and short posts weigh alike.
-    scale = mask.sum(1, keepdim=True).sqrt()
-    estimate, measured = (evidence.float() * chosen[:, None]).sum(-1) * scale, slopes * scale
+    errors = (evidence[:, :, chosen].float() - torch.stack(slopes, -1)) * mask.sum(1)[:, None, None].sqrt()
     # The slopes are skewed, so a loss that forgave their outliers would miss their mean.
-    return F.mse_loss(estimate[probed], measured[probed], reduction="sum") / probed.sum().clamp(min=1)
+    return errors[probed].square().sum() / probed.sum().clamp(min=1)

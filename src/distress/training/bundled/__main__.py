@@ -31,6 +31,6 @@ parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="ke
 parser.add_argument("--output", "-o", type=Path, default=BUNDLED)
 arguments = parser.parse_args()
 corpus = Corpus(arguments.data)
-package = build(corpus, arguments.work, tenths)
-package.with_card(bundled_card(package.open(), corpus)).write(arguments.output)
+package, unrounded = build(corpus, arguments.work, tenths)
+package.with_card(bundled_card(package.open(), unrounded.open(), corpus)).write(arguments.output)
 print(f"Wrote {arguments.output}", file=sys.stderr)

@@ -6,10 +6,13 @@ from random import Random
 
 import numpy as np
 
+from distress.scoring.folder import GRAPH
 from distress.training.bundled import written
 from distress.training.bundled.corpus import NAMES, Corpus
+from distress.training.bundled.counterfactuals import counterfactuals
 from distress.training.distillation import distil, taught_by
 from distress.training.examples import Posts
+from distress.training.export import to_onnx
 from distress.training.loop import Run
 from distress.training.packaging import Package, package
 from distress.training.progress import Progress
@@ -23,8 +26,8 @@ INTRODUCED, BURIED = 2500, 4000
 WRITTEN_ROUNDS = 4
 
 
-def build(corpus: Corpus, work: Path, progress: Progress) -> Package:
-    """Every stage resumes from what it left in `work`."""
+def build(corpus: Corpus, work: Path, progress: Progress) -> tuple[Package, Package]:
+    """The model in int8, and the same in fp32. Every stage resumes from what it left in `work`."""
     labelled, valid = corpus.labelled(Random(0)), corpus.dreaddit(validation=True)
     checkpoint = work / "teacher-0.pt"
     with progress("Teacher") as update:
@@ -37,8 +40,10 @@ def build(corpus: Corpus, work: Path, progress: Progress) -> Package:
         _buried(taught, random),
         *(corpus.written(400, random) for _ in range(WRITTEN_ROUNDS)),
     )
-    student = distil(teacher, lessons, valid, Run(0, checkpoint), progress)
-    return package(student, lessons.texts, valid, name="distress", outputs=NAMES)
+    revision = counterfactuals(taught, random).joined(corpus.written(400, random), corpus.dreaddit(validation=False))
+    student = distil(teacher, lessons, valid, Run(0, checkpoint), progress, revision)
+    int8 = package(student, lessons.texts, valid, name="distress", outputs=NAMES)
+    return int8, Package(int8.manifest, int8.files | {GRAPH: to_onnx(student.network).SerializeToString()})
 
 
 def _introduced(taught: Posts, random: Random) -> Posts:

@@ -21,7 +21,7 @@ SOURCES = Table(
         ["Reddit top posts (Dary 2013)", "none; the forum stands in", "weak labels; passages", "PDDL"],
         ["COVIDSenti (Naseem et al. 2021)", "sentiment", "neutral tweets; passages", "none stated"],
         ["LT-EDI dev (Kayalvizhi and Thenmozhi 2022)", "not used", "passages", "none stated"],
-        ["Model-written sentences", "model-labelled", "idioms, negation, identity words", "MIT"],
+        ["Model-written sentences", "model-labelled", "idioms, negation, names, identity words", "MIT"],
     ],
 )
 LIMITS = """\
@@ -33,9 +33,15 @@ correct a share of flagged posts with `distress trends --validated`.
 - Sarcasm, quoted speech, fiction and a friend's troubles can be flagged. Distress told in plain facts can be missed.
 - No tweets with people's labels of stress or depression were available, so accuracy on tweets is unmeasured."""
 
+AUDIT_CAVEAT = (
+    "The training sentences on names, identity words and negation were written with this audit in view, and share many "
+    "of its names and identity words. Expect larger changes on others."
+)
 
-def bundled_card(model: Model, corpus: Corpus) -> str:
-    measured = quality.on_test_splits(model, corpus) | quality.on_held_out_posts(model, corpus)
+
+def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
+    measured = quality.on_test_splits(model, corpus) | quality.before_rounding(in_fp32, corpus)
+    measured |= quality.on_held_out_posts(model, corpus)
     checks = audit(model, datasets.dreaddit(corpus.data, "test")["text"].to_list())
     training = (
         f"A teacher, {TEACHER.encoder} (MIT licence), was fine-tuned on the labels below, and then labelled the "
@@ -51,7 +57,11 @@ def bundled_card(model: Model, corpus: Corpus) -> str:
         model,
         {
             "Quality": [Table(["Measure", "Value [95% interval]"], list(measured.items())), held_out],
-            "Behaviour": [audit_table("the bundled model", checks), f"{ABOUT} The file is Dreaddit's test split."],
+            "Behaviour": [
+                audit_table("the bundled model", checks),
+                f"{ABOUT} The file is Dreaddit's test split.",
+                AUDIT_CAVEAT,
+            ],
             "Where it fails": [LIMITS],
             "Training": [training, SOURCES, "Rebuild it with `python -m distress.training.bundled --data DIR`."],
         },

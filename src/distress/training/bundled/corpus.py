@@ -18,7 +18,7 @@ NAMES = ("stress", "depression")
 UNKNOWN = float("nan")
 SEVERITY_TARGETS = {"minimum": 0.0, "mild": 0.8, "moderate": 0.9, "severe": 1.0}
 # Admiration, amusement, approval, curiosity, excitement, gratitude, joy, love, optimism, surprise; and neutral.
-CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26"] + [datasets.GOEMOTIONS_NEUTRAL]  # noqa: RUF005
+CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26", datasets.GOEMOTIONS_NEUTRAL]
 
 UNSEEN_FORUMS = ["AskCulinary", "booksuggestions", "boardgames", "cycling", "TrueFilm"]
 HOBBY_FORUMS = [

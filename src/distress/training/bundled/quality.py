@@ -34,6 +34,11 @@ def on_test_splits(model: Scorer, corpus: Corpus) -> dict[str, Estimate]:
     }
 
 
+def before_rounding(in_fp32: Scorer, corpus: Corpus) -> dict[str, Estimate]:
+    figures = on_test_splits(in_fp32, corpus)
+    return {f"{name}, in fp32": figure for name, figure in figures.items() if name.endswith("AUC")}
+
+
 def on_held_out_posts(model: Scorer, corpus: Corpus) -> dict[str, Estimate]:
     """Where a figure names forums, a post's forum stands in for its label."""
     posts = corpus.reddit.filter("held_out").with_columns(text=pl.col("title") + "\n\n" + pl.col("selftext"))

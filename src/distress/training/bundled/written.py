@@ -8,9 +8,9 @@ from importlib.resources import files
 from random import Random
 
 
-def section(name: str) -> list[str]:
-    """The entries under `[name]` in written.txt, where `|` parts those that share a line."""
-    text = files(__package__).joinpath("written.txt").read_text(encoding="utf-8")
+def section(name: str, file: str = "written.txt") -> list[str]:
+    """The entries under `[name]` in the file, where `|` parts those that share a line."""
+    text = files(__package__).joinpath(file).read_text(encoding="utf-8")
     body = text.partition(f"[{name}]\n")[2].partition("\n[")[0]
     return [entry.strip() for line in body.splitlines() for entry in line.split("|") if entry.strip()]
 
