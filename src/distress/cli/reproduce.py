@@ -26,6 +26,9 @@ def command(
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A stand-in for the pretrained models.")] = None,
     labeller: Annotated[str | None, typer.Option(metavar="NAME", help="DEENT: a stand-in zero-shot model.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A smoke run of under 3 minutes.")] = False,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="DR-Transformer: at most N seeds for a model.")
+    ] = None,
     grid: Annotated[bool, typer.Option("--grid", help="DR-Transformer: run its grid search instead.")] = False,
 ) -> None:
     """Run a paper's experiments, and report our figures beside the paper's. Resumes when run again."""
@@ -35,6 +38,8 @@ def command(
         raise typer.BadParameter("only deent uses a labeller", param_hint="--labeller")
     if grid and paper is not Paper.DR_TRANSFORMER:
         raise typer.BadParameter("only dr-transformer has a grid search", param_hint="--grid")
+    if seeds and (grid or paper is not Paper.DR_TRANSFORMER):
+        raise typer.BadParameter("only the tables of dr-transformer take several seeds", param_hint="--seeds")
     require("train")
     folder = output or Path(f"{paper}{'-grid' if grid else ''}{'-quick' if quick else ''}")
     steps = partial(progress, unit="steps")
@@ -45,6 +50,6 @@ def command(
     else:
         from distress.papers import dr_transformer
 
-        run = dr_transformer.search_grid if grid else dr_transformer.reproduce
+        run = dr_transformer.search_grid if grid else partial(dr_transformer.reproduce, most_seeds=seeds)
         report = run(data, folder, encoder=encoder, quick=quick, progress=steps)
     note(f"Wrote {report}")

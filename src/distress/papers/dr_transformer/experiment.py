@@ -18,7 +18,13 @@ QUICK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def reproduce(
-    data: Path | None, folder: Path, *, encoder: str | None = None, quick: bool = False, progress: Progress = silent
+    data: Path | None,
+    folder: Path,
+    *,
+    encoder: str | None = None,
+    quick: bool = False,
+    most_seeds: int | None = None,
+    progress: Progress = silent,
 ) -> Path:
     """Run what `folder` still lacks, and return the report's path. `encoder` stands in for MentalBERT."""
     splits = load_splits(data, quick=quick)
@@ -33,7 +39,7 @@ def reproduce(
                 row,
                 [
                     runner.result(f"{row.recipe.name}-{seed}", partial(_run, row.recipe, splits, quick), seed=seed)
-                    for seed in SEEDS[: row.seeds]
+                    for seed in SEEDS[: row.seeds][:most_seeds]
                 ],
                 splits,
             )
