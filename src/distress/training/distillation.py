@@ -19,7 +19,6 @@ from distress.training.recipe import Trained, TrainedNetwork
 from distress.training.settings import Regularisers, Schedule
 
 SCORING = Schedule(epochs=2, learning_rate=4e-4, batch_size=48, warm_up=0.04, clip=1.0, min_steps=100)
-REVISING = replace(SCORING, epochs=1, learning_rate=1.5e-4, fresh_rate=1.5e-4)
 EXPLAINING = Schedule(epochs=1, learning_rate=0.0, fresh_rate=3e-3, warm_up=0.02, clip=1.0, min_steps=100)
 EXPLAINED_PASSAGES = 40_000
 MEASURED_PASSAGES = 256
@@ -56,10 +55,8 @@ def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str
     return lambda texts: engine.run([preparer.ids(text)[: preparer.room] for text in texts])[0]
 
 
-def distil(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress, revision: Posts | None = None
-) -> TrainedNetwork:
-    """A student that starts from the teacher's first layers. It meets `revision` last, among some of the lessons."""
+def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:
+    """A student that starts from the teacher's first layers."""
     assert isinstance(teacher.network, PretrainedReadOut)
     preparer, shuffled = teacher.preparer, np.random.default_rng(run.seed).permutation(len(lessons))
     measured = sorted(first_windows(lessons.take(shuffled[:MEASURED_PASSAGES]).texts, preparer), key=len)
@@ -69,11 +66,6 @@ def distil(
         student = cut_student(teacher.network, measured, window=preparer.window)
         examples = to_examples(lessons, preparer, truncate=True)
         history = fit(student, examples, held_out, SCORING, Regularisers(), run.stage("student", update))
-    if revision:
-        with progress("Revising") as update:
-            mixed = revision.joined(lessons.take(shuffled[-len(revision) :]))
-            examples = to_examples(mixed, preparer, truncate=True)
-            history += fit(student, examples, held_out, REVISING, Regularisers(), run.stage("revision", update))
     with progress("Learning to explain") as update:
         torch.manual_seed(run.seed)
         student.add_evidence_head()

@@ -38,10 +38,10 @@ def build(corpus: Corpus, work: Path, progress: Progress) -> tuple[Package, Pack
         labelled,
         _introduced(taught, random),
         _buried(taught, random),
+        counterfactuals(taught, random),
         *(corpus.written(400, random) for _ in range(WRITTEN_ROUNDS)),
     )
-    revision = counterfactuals(taught, random).joined(corpus.written(400, random), corpus.dreaddit(validation=False))
-    student = distil(teacher, lessons, valid, Run(0, checkpoint), progress, revision)
+    student = distil(teacher, lessons, valid, Run(0, checkpoint), progress)
     int8 = package(student, lessons.texts, valid, name="distress", outputs=NAMES)
     return int8, Package(int8.manifest, int8.files | {GRAPH: to_onnx(student.network).SerializeToString()})
 

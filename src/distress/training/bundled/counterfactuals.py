@@ -1,4 +1,4 @@
-"""Model-written variations that the student revises last. They differ in what must not count, or in what must."""
+"""Model-written variations for the student. They differ in what must not count, or in what must."""
 
 from functools import partial
 from random import Random
