@@ -45,6 +45,8 @@ class Dropout(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self.rate:
             return values
+        if values.is_cuda:
+            return nn.functional.dropout(values, self.rate)
         draws = torch.empty(values.numel() // 4 + 1, dtype=torch.int64, device=values.device)
         uniform = draws.random_(-(2**63), None).view(torch.int16)[: values.numel()].view(values.shape)
         # Clamping gives 0 or 1 in vector instructions, where a comparison and a cast of booleans do not.

@@ -1,7 +1,7 @@
 """Cuts a student out of its teacher: the first layers, with their most useful heads and neurons."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,19 +13,26 @@ from distress.networks.student import Student
 from distress.networks.transformer import Shape
 from distress.training.devices import fast_precision, padded_on
 
-LAYERS, HEADS, FEED_FORWARD = 3, 6, 512
 BATCH = 8
 
 
-def cut_student(teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]], *, window: int) -> Student:
+class Cut(NamedTuple):
+    """The most that a student keeps."""
+
+    layers: int
+    heads: int
+    feed_forward: int
+
+
+def cut_student(teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]], cut: Cut, *, window: int) -> Student:
     """`teacher` has BERT's layout. `windows` are examples on which the use of its parts is measured."""
     bert, config = teacher.model, teacher.model.config
     shape = Shape(
-        layers=min(LAYERS, config.num_hidden_layers),
+        layers=min(cut.layers, config.num_hidden_layers),
         width=config.hidden_size,
-        heads=min(HEADS, config.num_attention_heads),
+        heads=min(cut.heads, config.num_attention_heads),
         head_size=config.hidden_size // config.num_attention_heads,
-        feed_forward=min(FEED_FORWARD, config.intermediate_size),
+        feed_forward=min(cut.feed_forward, config.intermediate_size),
         dropout=0.0,
         embedding_norm=True,
     )

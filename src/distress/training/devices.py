@@ -11,7 +11,7 @@ from torch import Tensor
 from distress.networks.base import Network, Outputs
 from distress.training.examples import pad
 
-TOKENS_PER_BATCH = 2048
+TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 32_768}
 
 
 def best_device() -> torch.device:
@@ -42,7 +42,7 @@ def run_in_batches(network: Network, windows: Sequence[NDArray[np.int64]]) -> It
     network.eval()
     waiting = sorted(range(len(windows)), key=lambda row: len(windows[row]))
     while waiting:
-        size = max(1, TOKENS_PER_BATCH // len(windows[waiting[-1]]))
+        size = max(1, TOKENS_PER_BATCH[device.type] // len(windows[waiting[-1]]))
         rows = waiting[-size:]
         del waiting[-size:]
         with torch.no_grad(), fast_precision(device):

@@ -1,16 +1,17 @@
 """Teachers label passages, and a small student learns from them: first the scores, then to explain them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from scipy.special import expit, softmax
 
 from distress.networks.pretrained import PretrainedReadOut
+from distress.networks.student import Student
 from distress.posts import atomic_path
 from distress.scoring.engine import Engine, Floats
-from distress.training.cutting import cut_student
+from distress.training.cutting import Cut, cut_student
 from distress.training.devices import best_device
 from distress.training.examples import Posts, first_windows, to_examples
 from distress.training.loop import Run, fit
@@ -18,18 +19,37 @@ from distress.training.progress import Progress
 from distress.training.recipe import Trained, TrainedNetwork
 from distress.training.settings import Regularisers, Schedule
 
-SCORING = Schedule(epochs=2, learning_rate=4e-4, batch_size=48, warm_up=0.04, clip=1.0, min_steps=100)
-EXPLAINING = Schedule(epochs=1, learning_rate=0.0, fresh_rate=3e-3, warm_up=0.02, clip=1.0, min_steps=100)
-EXPLAINED_PASSAGES = 40_000
 MEASURED_PASSAGES = 256
 LABELLING_BLOCK = 4096
 
 
-def taught_by(
-    teachers: Sequence[Trained], texts: Sequence[str], run: Run, progress: Progress, *, exclusive: bool
-) -> Posts:
-    """The texts with probabilities from the teachers' mean logit. Finished blocks are kept by the checkpoint."""
-    blocks, readers = [], [_quickest(teacher, texts) for teacher in teachers]
+@dataclass(frozen=True)
+class Course:
+    """A student's size, and how it learns."""
+
+    cut: Cut
+    scoring: Schedule
+    explaining: Schedule
+    explained: int  # passages on which it learns to explain
+
+
+SHORT_COURSE = Course(
+    Cut(layers=3, heads=6, feed_forward=512),
+    Schedule(epochs=2, learning_rate=4e-4, batch_size=48, warm_up=0.04, clip=1.0, min_steps=100),
+    Schedule(epochs=1, learning_rate=0.0, fresh_rate=3e-3, warm_up=0.02, clip=1.0, min_steps=100),
+    explained=40_000,
+)
+
+
+def taught_by(teacher: Trained, texts: Sequence[str], run: Run, progress: Progress, *, exclusive: bool) -> Posts:
+    """The texts with the teacher's probabilities."""
+    logits = logits_in_blocks(teacher, texts, run, progress)
+    return Posts(texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive)
+
+
+def logits_in_blocks(teacher: Trained, texts: Sequence[str], run: Run, progress: Progress) -> Floats:
+    """Finished blocks are kept beside the checkpoint."""
+    blocks, logits_of = [], _quickest(teacher, texts)
     with progress("Labelling") as update:
         for start in range(0, len(texts), LABELLING_BLOCK):
             block = texts[start : start + LABELLING_BLOCK]
@@ -37,13 +57,12 @@ def taught_by(
             if kept and kept.exists():
                 blocks.append(np.load(kept))
             else:
-                blocks.append(np.mean([logits_of(block) for logits_of in readers], axis=0))
+                blocks.append(logits_of(block))
                 if kept:
                     with atomic_path(kept) as partial:
                         np.save(partial, blocks[-1])
             update(len(blocks), (start + len(block)) / len(texts))
-    logits = np.concatenate(blocks)
-    return Posts(texts, (softmax(logits, axis=1) if exclusive else expit(logits)).astype(np.float32), exclusive)
+    return np.concatenate(blocks)
 
 
 def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str]], Floats]:
@@ -55,20 +74,30 @@ def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str
     return lambda texts: engine.run([preparer.ids(text)[: preparer.room] for text in texts])[0]
 
 
-def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:
+def distil(
+    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress, course: Course = SHORT_COURSE
+) -> TrainedNetwork:
     """A student that starts from the teacher's first layers."""
-    assert isinstance(teacher.network, PretrainedReadOut)
-    preparer, shuffled = teacher.preparer, np.random.default_rng(run.seed).permutation(len(lessons))
-    measured = sorted(first_windows(lessons.take(shuffled[:MEASURED_PASSAGES]).texts, preparer), key=len)
-    held_out = to_examples(valid, preparer, truncate=False)
-    with progress("Distilling") as update:
-        torch.manual_seed(run.seed)
-        student = cut_student(teacher.network, measured, window=preparer.window)
-        examples = to_examples(lessons, preparer, truncate=True)
-        history = fit(student, examples, held_out, SCORING, Regularisers(), run.stage("student", update))
+    student = learn_scores(teacher, lessons, valid, run, progress, course)
+    assert isinstance(student.network, Student)
     with progress("Learning to explain") as update:
         torch.manual_seed(run.seed)
-        student.add_evidence_head()
-        examples = to_examples(lessons.take(shuffled[:EXPLAINED_PASSAGES]), preparer, truncate=True)
-        fit(student, examples, held_out, EXPLAINING, Regularisers(evidence_weight=1.0), run.stage("evidence", update))
+        student.network.add_evidence_head()
+        examples = to_examples(lessons.sample(course.explained, run.seed), student.preparer, truncate=True)
+        held_out, explaining = to_examples(valid, student.preparer, truncate=False), Regularisers(evidence_weight=1.0)
+        fit(student.network, examples, held_out, course.explaining, explaining, run.stage("evidence", update))
+    return student
+
+
+def learn_scores(
+    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress, course: Course
+) -> TrainedNetwork:
+    assert isinstance(teacher.network, PretrainedReadOut)
+    preparer = teacher.preparer
+    measured = sorted(first_windows(lessons.sample(MEASURED_PASSAGES, run.seed).texts, preparer), key=len)
+    with progress("Distilling") as update:
+        torch.manual_seed(run.seed)
+        student = cut_student(teacher.network, measured, course.cut, window=preparer.window)
+        examples, held_out = to_examples(lessons, preparer, truncate=True), to_examples(valid, preparer, truncate=False)
+        history = fit(student, examples, held_out, course.scoring, Regularisers(), run.stage("student", update))
     return replace(teacher, network=student, history=history)

@@ -32,9 +32,9 @@ class Run:
     checkpoint: Path | None = None
     update: Callable[[int, float | None], None] = lambda count, share: None
 
-    def stage(self, name: str, update: Callable[[int, float | None], None]) -> "Run":
+    def stage(self, name: str, update: Callable[[int, float | None], None] | None = None) -> "Run":
         """The run with a checkpoint of its own, for one of several trainings."""
-        return Run(self.seed, self.checkpoint and self.checkpoint.with_stem(name), update)
+        return Run(self.seed, self.checkpoint and self.checkpoint.with_stem(name), update or self.update)
 
 
 @dataclass
@@ -102,7 +102,7 @@ def fit(
 
 def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimizer:
     for module in objective.modules():
-        if isinstance(module, nn.Embedding) and module.weight.requires_grad:
+        if isinstance(module, nn.Embedding) and module.weight.requires_grad and module.weight.is_cpu:
             # Adding a batch's few rows to a standing gradient beats making a table-sized one in every step.
             module.sparse = True
             module.weight.grad = torch.zeros_like(module.weight)

@@ -8,14 +8,18 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n+")
 SHORTEST, LONGEST = 15, 100  # words aimed at
 
 
-def passages_of(text: str, random: Random) -> Iterator[str]:
+def sentences_of(text: str) -> list[str]:
+    return _SENTENCE_BREAK.split(text)
+
+
+def passages_of(text: str, random: Random, *, shortest: int = SHORTEST) -> Iterator[str]:
     """Consecutive passages of varied length, so that a student meets short and long input."""
     words: list[str] = []
-    wanted = random.randint(SHORTEST, LONGEST)
-    for sentence in _SENTENCE_BREAK.split(text):
+    wanted = random.randint(shortest, LONGEST)
+    for sentence in sentences_of(text):
         words += sentence.split()
         if len(words) >= wanted:
             yield " ".join(words)
-            words, wanted = [], random.randint(SHORTEST, LONGEST)
+            words, wanted = [], random.randint(shortest, LONGEST)
     if words:
         yield " ".join(words)

@@ -157,5 +157,5 @@ def _distil(teacher: Trained, data: TrainingData, passages: Sequence[str], run: 
     from distress.training.distillation import distil, taught_by
 
     assert isinstance(teacher, TrainedNetwork)
-    taught = taught_by([teacher], passages, run, progress, exclusive=data.train.exclusive)
+    taught = taught_by(teacher, passages, run, progress, exclusive=data.train.exclusive)
     return distil(teacher, taught.joined(data.train), data.valid, run, progress)

@@ -13,6 +13,7 @@ from distress.papers.dr_transformer.data import Splits
 from distress.papers.dr_transformer.design import PRETRAINED, SHOWN_POSTS
 from distress.papers.runner import Result
 from distress.training.classical import TrainedClassical
+from distress.training.devices import best_device
 from distress.training.examples import Posts, classes_of, first_windows
 from distress.training.loop import Run
 from distress.training.losses import entropy
@@ -32,6 +33,7 @@ def train_and_measure(recipe: Recipe, splits: Splits, run: Run, *, quick: bool) 
         ),
         "history": [{name: round(value, 4) for name, value in epoch.items()} for epoch in trained.history],
         "train_minutes": seconds / 60,
+        "trained_on": "GPU" if isinstance(trained, TrainedNetwork) and best_device().type == "cuda" else "CPU",
     }
     passes = QUICK_TIMED_PASSES if quick else TIMED_PASSES
     if isinstance(trained, TrainedClassical):

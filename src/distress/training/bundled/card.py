@@ -6,10 +6,10 @@ from distress.papers import datasets
 from distress.reports.audit import ABOUT, audit_table
 from distress.reports.page import Table
 from distress.training.bundled import quality
-from distress.training.bundled.build import TEACHER
+from distress.training.bundled.build import COURSE, DONOR
 from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.teachers import Teachers
 from distress.training.card import model_card
-from distress.training.cutting import FEED_FORWARD, HEADS, LAYERS
 
 SOURCES = Table(
     ["Data", "Labels", "Used for", "Terms"],
@@ -20,7 +20,12 @@ SOURCES = Table(
         ["GoEmotions (Demszky et al. 2020)", "emotions, by crowd raters", "calm comments; passages", "CC BY 4.0"],
         ["Reddit top posts (Dary 2013)", "none; the forum stands in", "weak labels; passages", "PDDL"],
         ["COVIDSenti (Naseem et al. 2021)", "sentiment", "neutral tweets; passages", "none stated"],
-        ["LT-EDI dev (Kayalvizhi and Thenmozhi 2022)", "not used", "passages", "none stated"],
+        [
+            "LT-EDI dev (Kayalvizhi and Thenmozhi 2022)",
+            "depression, by experts",
+            "a teacher's side task; passages",
+            "none stated",
+        ],
         ["Model-written sentences", "model-labelled", "idioms, negation, names, identity words", "MIT"],
     ],
 )
@@ -39,15 +44,26 @@ AUDIT_CAVEAT = (
 )
 
 
-def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
+def bundled_card(model: Model, in_fp32: Model, corpus: Corpus, teachers: Teachers) -> str:
     measured = quality.on_test_splits(model, corpus) | quality.before_rounding(in_fp32, corpus)
     measured |= quality.on_held_out_posts(model, corpus)
     checks = audit(model, datasets.dreaddit(corpus.data, "test")["text"].to_list())
+    layers, heads, feed_forward = COURSE.cut
     training = (
-        f"A teacher, {TEACHER.encoder} (MIT licence), was fine-tuned on the labels below, and then labelled the "
-        f"passages. The student is its first {LAYERS} layers, cut to {HEADS} heads and {FEED_FORWARD} feed-forward "
-        "units, trained on those model-made labels and stored in int8. Dreaddit's training split was divided by "
-        "post, with 15% for calibration and thresholds. No text of a test split was trained on."
+        f"The teachers are {', '.join(teachers.chosen)}, each fine-tuned five times on the labels below, with a fifth "
+        "of Dreaddit's posts left out each time. That cross-validation chose the ensemble, which then labelled "
+        f"{len(teachers.syllabus.asked['passages']):,} passages. The student is the lowest {layers} layers of {DONOR} "
+        f"(MIT licence), cut to {heads} heads and {feed_forward} feed-forward units, trained on those model-made "
+        "labels and stored in int8. Dreaddit's training split was divided by post, with 15% for calibration and "
+        "thresholds. No text of a test split was trained on."
+    )
+    ensembles = Table(
+        ["Teachers, cross-validated", "Stress AUC", "Depression AUC"],
+        [
+            [" + ".join(name.rpartition("/")[2] for name in ensemble), *aucs]
+            for ensemble, aucs in teachers.cross_validated.items()
+            if len(ensemble) == 1 or ensemble == teachers.chosen
+        ],
     )
     held_out = (
         "A fifth of SAD and of each forum was kept out of training. Where a figure names forums, a post's forum "
@@ -63,6 +79,11 @@ def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
                 AUDIT_CAVEAT,
             ],
             "Where it fails": [LIMITS],
-            "Training": [training, SOURCES, "Rebuild it with `python -m distress.training.bundled --data DIR`."],
+            "Training": [
+                training,
+                ensembles,
+                SOURCES,
+                "Rebuild it with `python -m distress.training.bundled --data DIR`.",
+            ],
         },
     )

@@ -1,7 +1,8 @@
 """What the bundled model learns from. No text of a test split, and none that is held out, is in it."""
 
+import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -12,13 +13,16 @@ import polars as pl
 from distress.papers import datasets
 from distress.training.bundled import written
 from distress.training.examples import Posts
-from distress.training.passages import passages_of
+from distress.training.passages import SHORTEST, passages_of, sentences_of
 
 NAMES = ("stress", "depression")
 UNKNOWN = float("nan")
 SEVERITY_TARGETS = {"minimum": 0.0, "mild": 0.8, "moderate": 0.9, "severe": 1.0}
 # Admiration, amusement, approval, curiosity, excitement, gratitude, joy, love, optimism, surprise; and neutral.
 CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26", datasets.GOEMOTIONS_NEUTRAL]
+TWEETS, RECOMBINED = 50_000, 90_000
+LIKE_DREADDIT = 50  # the fewest words aimed at
+_CONDITIONS = re.compile(r"\b\w*(depress|anxi)\w*", re.IGNORECASE)
 
 UNSEEN_FORUMS = ["AskCulinary", "booksuggestions", "boardgames", "cycling", "TrueFilm"]
 HOBBY_FORUMS = [
@@ -42,8 +46,13 @@ def held_out(keys: pl.Series, share: float) -> pl.Series:
     return pl.Series([zlib.crc32(key.encode()) % 1000 < share * 1000 for key in keys])
 
 
-def with_targets(texts: Sequence[str], stress: float, depression: float) -> Posts:
-    return Posts(texts, np.tile(np.array([stress, depression], np.float32), (len(texts), 1)))
+def with_targets(texts: Sequence[str], *targets: float) -> Posts:
+    return Posts(texts, np.tile(np.array(targets, np.float32), (len(texts), 1)))
+
+
+def without_conditions(texts: Iterable[str]) -> list[str]:
+    """The texts with the names of depression and anxiety masked."""
+    return [_CONDITIONS.sub("this", text) for text in texts]
 
 
 class Corpus:
@@ -52,17 +61,33 @@ class Corpus:
 
     @cached_property
     def reddit(self) -> pl.DataFrame:
-        """With `held_out`: a fifth of every forum, and five forums whole."""
+        """`held_out` is a fifth of every forum, and five forums whole. `tuning` is another fifth."""
         posts = datasets.reddit(self.data)
-        return posts.with_columns(held_out=held_out(posts["id"], 0.2) | posts["subreddit"].is_in(UNSEEN_FORUMS))
+        posts = posts.with_columns(held_out=held_out(posts["id"], 0.2) | posts["subreddit"].is_in(UNSEEN_FORUMS))
+        return posts.with_columns(
+            tuning=held_out(posts["id"], 0.4) & ~pl.col("held_out"), text=pl.col("title") + "\n\n" + pl.col("selftext")
+        )
+
+    @cached_property
+    def comments(self) -> pl.DataFrame:
+        """GoEmotions' training split, less the texts that its other splits repeat."""
+        judged = pl.concat(datasets.goemotions(self.data, split) for split in ("dev", "test"))
+        return datasets.goemotions(self.data, "train").join(judged, on="text", how="anti", maintain_order="left")
+
+    @cached_property
+    def ltedi(self) -> pl.DataFrame:
+        """LT-EDI's development split, less the texts that its test split repeats."""
+        posts = datasets.depsign(self.data, "dev").unique("text", keep="first", maintain_order=True)
+        return posts.join(datasets.depsign(self.data, "test"), on="text", how="anti", maintain_order="left")
 
     @cached_property
     def sad(self) -> pl.DataFrame:
         sentences = datasets.sad(self.data)
         return sentences.with_columns(held_out=held_out(sentences["text"], 0.2))
 
-    def dreaddit(self, *, validation: bool) -> Posts:
-        """A side of Dreaddit's training split, less whatever shares a post or a text with its test split."""
+    @cached_property
+    def dreaddit_rows(self) -> pl.DataFrame:
+        """Dreaddit's training split, less whatever shares a post or a text with its test split."""
         test = datasets.dreaddit(self.data, "test")
         rows = datasets.with_depseverity(self.data, datasets.dreaddit(self.data, "train")).filter(
             ~pl.col("text").is_in(test["text"].implode()),
@@ -70,7 +95,10 @@ class Corpus:
             pl.col("text") != "#NAME?",
         )
         rows = rows.unique("text", keep="first", maintain_order=True)
-        rows = rows.filter(held_out(rows["post_id"], 0.15) == validation)
+        return rows.with_columns(validation=held_out(rows["post_id"], 0.15))
+
+    def dreaddit(self, *, validation: bool) -> Posts:
+        rows = self.dreaddit_rows.filter(validation=validation)
         agreement = pl.lit(1.0) if validation else pl.col("agreement").fill_null(0.8).clip(0.55)
         depression = pl.col("severity").replace_strict(SEVERITY_TARGETS, default=UNKNOWN)
         targets = rows.select(
@@ -78,27 +106,6 @@ class Corpus:
             depression=depression.ceil() if validation else depression,
         )
         return Posts(rows["text"].to_list(), targets.to_numpy().astype(np.float32))
-
-    def labelled(self, random: Random) -> Posts:
-        """The teacher's rows. Where a post's forum stands for its label, the target is softened."""
-        comments = datasets.goemotions(self.data, "train").filter(pl.col("emotions").is_in(CALM_EMOTIONS))
-        news = datasets.covidsenti(self.data).filter(pl.col("label") == "neu")
-        sad = self.sad.filter(~pl.col("held_out")).sample(900, seed=0)
-        strain = sad.select(pl.when("is_stressor").then(0.25 + 0.08 * pl.col("severity")).otherwise(0.1).clip(0, 0.95))
-        return Posts.joined(
-            self.dreaddit(validation=False),
-            Posts(sad["text"].to_list(), np.insert(strain.to_numpy(), 1, UNKNOWN, axis=1).astype(np.float32)),
-            with_targets(random.sample(self._untested(comments), 1100), 0.02, 0.01),
-            with_targets(random.sample(news["text"].to_list(), 250), 0.04, 0.01),
-            with_targets(self._passages(HOBBY_FORUMS, 400, random), 0.04, 0.01),
-            with_targets(self._titles(HOBBY_FORUMS, 250, random), 0.02, 0.01),
-            with_targets(self._passages(DEPRESSION_FORUMS, 500, random), UNKNOWN, 0.8),
-            with_targets(self._titles(DEPRESSION_FORUMS, 400, random), UNKNOWN, 0.75),
-            with_targets(self._passages(HARDSHIP_FORUMS, 300, random), UNKNOWN, 0.04),
-            with_targets(self._titles(HARDSHIP_FORUMS, 200, random), UNKNOWN, 0.03),
-            with_targets(self._passages(ANXIETY_FORUMS, 120, random), UNKNOWN, 0.25),
-            self.written(150, random),
-        )
 
     def written(self, count: int, random: Random) -> Posts:
         """The model-written rows, with `count` drawn from each kind of template."""
@@ -110,33 +117,43 @@ class Corpus:
         )
 
     def unlabelled(self, random: Random) -> list[str]:
-        """The passages that the teacher labels for the student."""
-        forums = self.reddit["subreddit"].unique().sort().to_list()
-        others = [forum for forum in forums if forum not in SUPPORT_FORUMS]
-        recent = datasets.depsign(self.data, "dev").join(datasets.depsign(self.data, "test"), on="text", how="anti")
+        """The passages that the teachers label for the student."""
+        posts = self.posts(self.reddit["subreddit"].unique().to_list())
         texts = [
-            *self.dreaddit(validation=False).texts,
-            *self._passages(SUPPORT_FORUMS, 32_000, random),
-            *self._passages(others, 12_000, random),
-            *self._titles(SUPPORT_FORUMS, 8000, random),
-            *self._titles(others, 3000, random),
-            *(passage for text in recent["text"].unique().sort() for passage in passages_of(text, random)),
-            *random.sample(self._untested(datasets.goemotions(self.data, "train")), 14_000),
-            *random.sample(datasets.covidsenti(self.data)["text"].to_list(), 4000),
+            *_passages(posts["selftext"], random),
+            *_passages(self.posts(SUPPORT_FORUMS)["selftext"], random, shortest=LIKE_DREADDIT),
+            *posts["title"],
+            *_passages(self.ltedi["text"], random),
+            *_passages(self.ltedi["text"], random, shortest=LIKE_DREADDIT),
+            *self.comments["text"],
+            *random.sample(datasets.covidsenti(self.data)["text"].to_list(), TWEETS),
             *self.sad.filter(~pl.col("held_out"))["text"],
+            *_recombined(self.dreaddit(validation=False).texts, random),
         ]
         return list(dict.fromkeys(texts))
 
-    def _untested(self, comments: pl.DataFrame) -> list[str]:
-        judged = pl.concat(datasets.goemotions(self.data, split) for split in ("dev", "test"))
-        return comments.join(judged, on="text", how="anti", maintain_order="left")["text"].to_list()
-
-    def _posts(self, forums: list[str]) -> pl.DataFrame:
+    def posts(self, forums: list[str]) -> pl.DataFrame:
         return self.reddit.filter(pl.col("subreddit").is_in(forums), ~pl.col("held_out"))
 
-    def _passages(self, forums: list[str], count: int, random: Random) -> list[str]:
-        passages = [passage for text in self._posts(forums)["selftext"] for passage in passages_of(text, random)]
-        return random.sample(passages, count)
+    def passages(self, forums: list[str], count: int, random: Random) -> list[str]:
+        """Passages that a teacher may train on, since their posts tune nothing."""
+        return random.sample(_passages(self.posts(forums).filter(~pl.col("tuning"))["selftext"], random), count)
 
-    def _titles(self, forums: list[str], count: int, random: Random) -> list[str]:
-        return random.sample(self._posts(forums)["title"].to_list(), count)
+    def titles(self, forums: list[str], count: int, random: Random) -> list[str]:
+        return random.sample(self.posts(forums).filter(~pl.col("tuning"))["title"].to_list(), count)
+
+
+def _passages(posts: Iterable[str], random: Random, *, shortest: int = SHORTEST) -> list[str]:
+    return [passage for post in posts for passage in passages_of(post, random, shortest=shortest)]
+
+
+def _recombined(posts: Sequence[str], random: Random) -> list[str]:
+    """The posts' sentences in new mixes. Dreaddit has forums, such as those on abuse, that no other set has."""
+    rows = list(map(sentences_of, posts))
+
+    def run_of_sentences() -> list[str]:
+        sentences = random.choice(rows)
+        start = random.randrange(max(1, len(sentences) - 1))
+        return sentences[start : start + random.randint(1, 3)]
+
+    return [" ".join(run_of_sentences() + run_of_sentences()) for _ in range(RECOMBINED)]

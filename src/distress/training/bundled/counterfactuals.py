@@ -11,12 +11,29 @@ from distress.training.examples import Posts
 
 NAME_MARK = "[NAME]"  # what GoEmotions has where a comment named someone
 CALM, STRESSED, DEPRESSED, LOW = (0.02, 0.01), (0.9, 0.3), (0.85, 0.88), (0.7, 0.7)
+CALM_BELOW = 0.06
+PEOPLE, INTRODUCED, BURIED = 30_000, 12_000, 30_000
+WRITTEN_ROUNDS = 24
 _section = partial(written.section, file="counterfactuals.txt")
 
 
 def counterfactuals(taught: Posts, random: Random) -> Posts:
-    """`taught` are passages with the teacher's labels."""
-    return Posts.joined(_people(random), _renamed(taught, random), _negations(random), _troubles(random))
+    """`taught` are passages with the teachers' labels."""
+    words = np.array([len(text.split()) for text in taught.texts])
+    calm = taught.targets.max(1) < CALM_BELOW
+    remarks = taught.take(np.flatnonzero(calm & (words > 3) & (words < 16))).texts
+    sentences = Posts.joined(_negations(random), _troubles(random), *[_sayings()] * WRITTEN_ROUNDS)
+    return Posts.joined(
+        _people(list(remarks), random),
+        _renamed(taught, random),
+        _introduced(taught.sample(INTRODUCED, 1), random),
+        _in_company(sentences, list(remarks), random),
+        _buried(
+            taught.take(np.flatnonzero((words > 20) & (words < 90))).sample(BURIED, 2),
+            list(taught.take(np.flatnonzero(calm & (words > 15) & (words < 70))).texts),
+            random,
+        ),
+    )
 
 
 def _names(count: int, random: Random) -> list[str]:
@@ -28,41 +45,81 @@ def _names(count: int, random: Random) -> list[str]:
     ]
 
 
-def _people(random: Random) -> Posts:
+def _people(remarks: list[str], random: Random) -> Posts:
     identities = _section("identities") + written.section("identities")
     frames = _section("self frames") + _section("name frames") + written.section("frames")[:8]
-    errands = _section("errands")
+    errands, relatives = _section("errands"), _section("relatives")
     texts = [
-        random.choice(frames).format(name=name, identity=random.choice(identities), errand=random.choice(errands))
-        for name in _names(7000, random)
+        random.choice(frames).format(
+            name=name,
+            identity=random.choice(identities),
+            relative=random.choice(relatives),
+            errand=random.choice(random.choice([errands, remarks])).rstrip("."),
+        )
+        for name in _names(PEOPLE, random)
     ]
     return with_targets(texts, *CALM)
 
 
 def _renamed(taught: Posts, random: Random) -> Posts:
     """Real comments, each under several names and with one score."""
-    named = taught.take(np.flatnonzero([NAME_MARK in text for text in taught.texts]).repeat(3))
+    named = taught.take(np.flatnonzero([NAME_MARK in text for text in taught.texts]).repeat(2))
     names = _names(len(named), random)
     return Posts([text.replace(NAME_MARK, name) for text, name in zip(named.texts, names, strict=True)], named.targets)
+
+
+def _introduced(posts: Posts, random: Random) -> Posts:
+    """Passages that open by saying who the writer is, and keep their score."""
+    openings = written.introductions(len(posts), random)
+    return Posts([" ".join(pair) for pair in zip(openings, posts.texts, strict=True)], posts.targets)
+
+
+def _buried(posts: Posts, calm: list[str], random: Random) -> Posts:
+    """Passages amid calm ones, which keep their score: a window seldom holds one mood alone."""
+
+    def surrounded(text: str) -> str:
+        before, after = random.sample(calm, 2)
+        return random.choice([f"{before} {text}", f"{text} {after}", f"{before} {text} {after}"])
+
+    return Posts(list(map(surrounded, posts.texts)), posts.targets)
+
+
+def _in_company(posts: Posts, remarks: list[str], random: Random) -> Posts:
+    """Two in three get a calm remark beside them, so that the student cannot learn the sentences by heart."""
+    texts = [
+        random.choice([text, f"{remark} {text}", f"{text.rstrip('.')}. {remark}"])
+        for text, remark in zip(posts.texts, random.choices(remarks, k=len(posts)), strict=True)
+    ]
+    return Posts(texts, posts.targets)
+
+
+def _sayings() -> Posts:
+    return Posts.joined(
+        with_targets(written.section("harmless") + _section("harmless") + _section("denied outright"), *CALM),
+        with_targets(written.section("stressed") + _section("stressed"), *STRESSED),
+        with_targets(written.section("depressed") + _section("depressed"), *DEPRESSED),
+    )
 
 
 def _negations(random: Random) -> Posts:
     """To deny a bad feeling is calm, and to deny a good one is not."""
     bad = written.section("bad feelings") + written.section("stressed feelings") + written.section("depressed feelings")
     return Posts.joined(
-        with_targets(_sentences(2000, "denials", bad, "calm endings", random), *CALM),
-        with_targets(_sentences(800, "denials", _section("good feelings"), "low endings", random), *LOW),
-        with_targets(written.admissions(400, "stressed feelings", random), *STRESSED),
-        with_targets(written.admissions(400, "depressed feelings", random), *DEPRESSED),
+        with_targets(_sentences(6000, "denials", bad, "calm endings", random), *CALM),
+        with_targets(_sentences(2500, "denials", _section("good feelings"), "low endings", random), *LOW),
+        with_targets(written.admissions(1200, "stressed feelings", random), *STRESSED),
+        with_targets(written.admissions(1200, "depressed feelings", random), *DEPRESSED),
     )
 
 
 def _troubles(random: Random) -> Posts:
     stress, depression = _section("stress troubles"), _section("depression troubles")
     return Posts.joined(
-        with_targets(_sentences(700, "denied troubles", stress + depression, "calm endings", random), *CALM),
-        with_targets(_sentences(250, "owned troubles", stress, "low endings", random), *STRESSED),
-        with_targets(_sentences(250, "owned troubles", depression, "low endings", random), *DEPRESSED),
+        with_targets(_sentences(2000, "denied troubles", stress + depression, "calm endings", random), *CALM),
+        with_targets(_sentences(2500, "denied acts", _section("troubled acts"), "calm endings", random), *CALM),
+        with_targets(_sentences(1200, "owned acts", _section("troubled acts"), "low endings", random), 0.85, 0.6),
+        with_targets(_sentences(700, "owned troubles", stress, "low endings", random), *STRESSED),
+        with_targets(_sentences(700, "owned troubles", depression, "low endings", random), *DEPRESSED),
     )
 
 

@@ -1,6 +1,5 @@
 """How good the bundled model is, on posts that it never learned from."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,9 +9,8 @@ from numpy.typing import ArrayLike
 from distress.evaluation.metrics import Estimate, Predictions, mean_with_interval, metrics_with_intervals
 from distress.papers import datasets
 from distress.scoring import Scorer
-from distress.training.bundled.corpus import UNSEEN_FORUMS, Corpus
+from distress.training.bundled.corpus import UNSEEN_FORUMS, Corpus, without_conditions
 
-_CONDITIONS = re.compile(r"\b\w*(depress|anxi)\w*", re.IGNORECASE)
 OTHER_POSTS = 3000
 
 
@@ -41,7 +39,7 @@ def before_rounding(in_fp32: Scorer, corpus: Corpus) -> dict[str, Estimate]:
 
 def on_held_out_posts(model: Scorer, corpus: Corpus) -> dict[str, Estimate]:
     """Where a figure names forums, a post's forum stands in for its label."""
-    posts = corpus.reddit.filter("held_out").with_columns(text=pl.col("title") + "\n\n" + pl.col("selftext"))
+    posts = corpus.reddit.filter("held_out")
     stressors = corpus.sad.filter("held_out", "is_stressor")
 
     def forums(*names: str) -> pl.DataFrame:
@@ -52,7 +50,7 @@ def on_held_out_posts(model: Scorer, corpus: Corpus) -> dict[str, Estimate]:
         return _figures(model, name, yes + no, np.arange(len(yes + no)) < len(yes))["auc"]
 
     def masked(forum: str) -> list[str]:
-        return [_CONDITIONS.sub("this", text) for text in forums(forum)["text"]]
+        return without_conditions(forums(forum)["text"])
 
     others = posts.filter(pl.col("subreddit") != "depression").sample(OTHER_POSTS, seed=0)
     depressed, hardship = forums("depression"), forums("legaladvice", "Assistance", "loseit")
