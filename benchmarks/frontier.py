@@ -4,14 +4,36 @@ Each rival is trained at several settings, and the best on validation data is ke
 in `results/frontier`, so that a second run trains only what it needs for the timing.
 """
 
+import argparse
+import json
+import time
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.rivals import RIVALS, labels_of
+import distress
+from benchmarks import peers
+from benchmarks.rivals import RIVALS, ROBERTA, labels_of, set_fit
+from distress.evaluation.metrics import Estimate, Predictions, metrics_with_intervals
 from distress.papers import datasets
+from distress.papers.runner import Runner
+from distress.reports.style import new_figure, save_figure, styled
+from distress.scoring.engine import usable_cores
 from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.syllabus import syllabus_of
+from distress.training.bundled.teachers import Teachers, teacher_recipe
 from distress.training.examples import Posts
+from distress.training.packaging import package
+from distress.training.progress import silent
+from distress.training.recipes import DR_TRANSFORMER
+
+ROUNDS = 3
+OURS, TEACHERS, PAPER = "distress", "Its teachers", "DR-Transformer as published"
+Point = tuple[dict[str, Estimate], list[float]]  # the metrics, and posts a second in each round
 
 
 def stress_only(corpus: Corpus) -> list[Posts]:
@@ -24,5 +46,99 @@ def tuned(rival: str, corpus: Corpus, run: object = None) -> dict:
     classifiers = {setting: fit(train, valid) for setting, fit in RIVALS[rival].items()}
     aucs = {name: roc_auc_score(labels_of(valid), classify(valid.texts)) for name, classify in classifiers.items()}
     setting = max(aucs, key=aucs.get)
-    probabilities = [round(float(value), 4) for value in classifiers[setting](test["text"].to_list())]
-    return {"setting": setting, "validation": aucs, "probabilities": dict(zip(test["id"], probabilities, strict=True))}
+    return {"setting": setting, "validation": aucs} | by_row_id(test, classifiers[setting](test["text"].to_list()))
+
+
+def teachers_answers(corpus: Corpus, work: Path, run: object = None) -> dict:
+    teachers = Teachers.train(syllabus_of(corpus), work, silent)
+    probabilities = expit(teachers.logits("test", teachers.chosen)[:, 0])
+    return {"encoders": teachers.chosen} | by_row_id(datasets.dreaddit(corpus.data, "test"), probabilities)
+
+
+def by_row_id(test, probabilities) -> dict:
+    return {
+        "probabilities": {key: round(float(value), 4) for key, value in zip(test["id"], probabilities, strict=True)}
+    }
+
+
+def engines(found: dict[str, dict], corpus: Corpus) -> dict[str, peers.Scoring]:
+    """Weights do not change a network's speed, so the networks here are untrained."""
+    train, valid = stress_only(corpus)
+
+    def in_int8(recipe) -> peers.Scoring:
+        few = valid.sample(12, 0)
+        return package(recipe.start(train, 0), few.texts, few, name="peer", outputs=["stress"]).open().score
+
+    ensemble = {encoder: in_int8(teacher_recipe(encoder)) for encoder in {ROBERTA, *found[TEACHERS]["encoders"]}}
+    return {
+        OURS: distress.load().score,
+        TEACHERS: lambda texts: [ensemble[encoder](texts) for encoder in found[TEACHERS]["encoders"]],
+        "RoBERTa-base": ensemble[ROBERTA],
+        "MiniLM-L6": peers.tuned_peer(usable_cores()),
+        "SetFit": set_fit(1, train.sample(20, 0), valid),
+        **{name: RIVALS[name][found[name]["setting"]](train, valid) for name in ("model2vec", "fastText", "TF-IDF")},
+        PAPER: in_int8(DR_TRANSFORMER),
+    }
+
+
+def speeds(scorers: dict[str, peers.Scoring], texts: list[str], warm_up: list[str]) -> dict[str, list[float]]:
+    found = {name: [] for name in scorers}
+    for part in (texts[start::ROUNDS] for start in range(ROUNDS)):
+        for name, score in scorers.items():
+            score(warm_up)
+            started = time.perf_counter()
+            score(part)
+            found[name].append(len(part) / (time.perf_counter() - started))
+    return found
+
+
+@styled()
+def plot(points: dict[str, Point]) -> Figure:
+    figure = new_figure(7.5, 4.2)
+    axes = figure.subplots()
+    for name, (figures, rates) in points.items():
+        auc, rate, colour = figures["auc"], np.median(rates), "C1" if name == OURS else "C0"
+        across, upward = [[rate - min(rates)], [max(rates) - rate]], [[auc.value - auc.low], [auc.high - auc.value]]
+        axes.errorbar(rate, auc.value, upward, across, "o", color=colour, elinewidth=1)
+        weight = "bold" if name == OURS else "normal"
+        axes.annotate(name, (rate, auc.value), (6, 4), textcoords="offset points", weight=weight)
+    axes.set(
+        xscale="log", xlabel=f"Posts a second on {usable_cores()} cores", ylabel="Stress AUC on Dreaddit's test split"
+    )
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.margins(x=0.12)
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="a rebuild's folder, for the teachers")
+    arguments = parser.parse_args()
+    corpus, runner = Corpus(arguments.data), Runner(Path("results/frontier"), silent)
+    test = datasets.dreaddit(corpus.data, "test")
+    found = {
+        OURS: by_row_id(test, distress.score(test["text"])["stress"]),
+        TEACHERS: runner.result("teachers", partial(teachers_answers, corpus, arguments.work)),
+        **{rival: runner.result(rival, partial(tuned, rival, corpus)) for rival in RIVALS},
+        PAPER: json.loads(Path("results/dr-transformer/runs/dr-transformer-42.json").read_bytes()),
+    }
+    rates = speeds(engines(found, corpus), test["text"].to_list(), corpus.dreaddit_rows["text"][:4].to_list())
+    points = {}
+    print("| Model | Setting | AUC | F1 at 0.5 | Posts a second |\n|---|---|--:|--:|--:|")
+    for name, result in found.items():
+        predictions = Predictions.of(test["label"], np.array([result["probabilities"][key] for key in test["id"]]))
+        figures, _ = points[name] = metrics_with_intervals(predictions, resamples=2000), rates[name]
+        cells = (
+            name,
+            result.get("setting", ""),
+            figures["auc"],
+            f"{figures['f1'].value:.3f}",
+            f"{np.median(rates[name]):,.0f}",
+        )
+        print(f"| {' | '.join(map(str, cells))} |")
+    save_figure(plot(points), Path("docs/images/frontier.png"), "png")
+
+
+if __name__ == "__main__":
+    main()

@@ -14,6 +14,7 @@ from distress.scoring.engine import onnxruntime, open_session
 
 Scoring = Callable[[list[str]], object]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ROBERTA = "FacebookAI/roberta-base"
 CACHE = user_cache_path("distress") / "benchmarks"
 MAX_TOKENS = 512
 
@@ -83,7 +84,7 @@ def roberta_pipeline() -> Scoring:
     """The `transformers` pipeline with its defaults, cutting at the model's 512 tokens."""
     from transformers import pipeline
 
-    classify = pipeline("text-classification", model="FacebookAI/roberta-base", device="cpu")
+    classify = pipeline("text-classification", model=ROBERTA, device="cpu")
     return lambda texts: classify(texts, truncation=True, max_length=MAX_TOKENS)
 
 

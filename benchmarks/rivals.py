@@ -1,5 +1,6 @@
 """The other ways to a stress classifier, each with the settings that are tried on validation data."""
 
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.peers import MINILM
+from benchmarks.peers import MINILM, ROBERTA
 from distress.training.examples import Posts
 from distress.training.loop import Run
 from distress.training.recipes import FINE_TUNE
@@ -50,8 +51,6 @@ def model_to_vec(rate: float, train: Posts, valid: Posts) -> Classifier:
 
 
 def fast_text(epochs: int, ngrams: int, train: Posts, valid: Posts) -> Classifier:
-    import re
-
     import floret  # fastText, as Explosion maintains it
 
     def line(text: str) -> str:
@@ -81,7 +80,7 @@ def tf_idf(strength: float, train: Posts, valid: Posts) -> Classifier:
 
 
 RIVALS = {
-    "RoBERTa-base": {f"rate {rate}": partial(fine_tuned, "FacebookAI/roberta-base", rate) for rate in (1.5e-5, 3e-5)},
+    "RoBERTa-base": {f"rate {rate}": partial(fine_tuned, ROBERTA, rate) for rate in (1.5e-5, 3e-5)},
     "MiniLM-L6": {f"rate {rate}": partial(fine_tuned, MINILM, rate) for rate in (5e-5, 8e-5, 1.2e-4)},
     "SetFit": {f"{steps} steps": partial(set_fit, steps) for steps in (150, 500)},
     "model2vec": {f"rate {rate}": partial(model_to_vec, rate) for rate in (3e-4, 1e-3)},
