@@ -104,6 +104,6 @@ def check_against_people(data: Path, out: Path) -> None:
 
 if __name__ == "__main__":
     data, out = map(Path, sys.argv[1:])
-    out.mkdir(parents=True)
+    out.mkdir(parents=True, exist_ok=True)
     check_against_forums(label_posts(data, out), out)
     check_against_people(data, out)

@@ -38,7 +38,7 @@ def splits(data: Path, name: str) -> list[pl.DataFrame]:
 
 
 def main(data: Path, out: Path) -> None:
-    out.mkdir(parents=True)
+    out.mkdir(parents=True, exist_ok=True)
     lines = []
     for name, levels in LEVELS.items():
         train, test = splits(data, name)

@@ -94,7 +94,7 @@ class EntailmentModel:
             by_length[-(-len(window) // LENGTH_STEP) * LENGTH_STEP].append(row)
         logits = np.empty((len(pairs), 2))
         for length, alike in by_length.items():
-            size = TOKENS_PER_BATCH[best_device().type] // length
+            size = TOKENS_PER_BATCH[self._device.type] // length
             for first in range(0, len(alike), size):
                 rows = alike[first : first + size]
                 ids, mask = padded_on(self._device, [windows[row] for row in rows])
