@@ -28,7 +28,7 @@ RATES = {
     "sentence-transformers/all-mpnet-base-v2": 3.5e-5,
 }
 # How a teacher's outputs add up to the student's two logits.
-BLEND = np.array([[1, 0], [0, 1], [0, 0.5], [0, 0]], np.float32)
+BLEND = np.array([[1, 0], [0, 1], [0, 0.35], [0, 0.2]], np.float32)
 
 
 def teacher_recipe(encoder: str) -> NetworkRecipe:
