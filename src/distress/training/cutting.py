@@ -24,7 +24,9 @@ class Cut(NamedTuple):
     feed_forward: int
 
 
-def cut_student(teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]], cut: Cut, *, window: int) -> Student:
+def cut_student(
+    teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]], cut: Cut, *, window: int, outputs: int
+) -> Student:
     """`teacher` has BERT's layout. `windows` are examples on which the use of its parts is measured."""
     bert, config = teacher.model, teacher.model.config
     shape = Shape(
@@ -39,7 +41,6 @@ def cut_student(teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]]
     sources = list(bert.encoder.layer[: shape.layers])
     projections = [part for source in sources for part in (source.attention.output.dense, source.output.dense)]
     usefulness, means = _measure_inputs(teacher, projections, windows)
-    outputs = teacher.read_out.vote.out_features
     student = Student(shape, vocabulary=config.vocab_size, window=window, outputs=outputs).to(means[0].device)
     with torch.no_grad():
         embeddings, encoder = bert.embeddings, student.encoder

@@ -97,7 +97,9 @@ def learn_scores(
     measured = sorted(first_windows(lessons.sample(MEASURED_PASSAGES, run.seed).texts, preparer), key=len)
     with progress("Distilling") as update:
         torch.manual_seed(run.seed)
-        student = cut_student(teacher.network, measured, course.cut, window=preparer.window)
+        student = cut_student(
+            teacher.network, measured, course.cut, window=preparer.window, outputs=lessons.targets.shape[1]
+        )
         examples, held_out = to_examples(lessons, preparer, truncate=True), to_examples(valid, preparer, truncate=False)
         history = fit(student, examples, held_out, course.scoring, Regularisers(), run.stage("student", update))
     return replace(teacher, network=student, history=history)
