@@ -81,7 +81,10 @@ def test_the_regularisers_find_the_query_and_key_matrices_of_any_bert(family, tm
 
 def test_a_student_that_keeps_everything_is_its_teacher(encoder):
     teacher = PretrainedReadOut(encoder, outputs=1).eval()
-    student, ids = cutting.cut_student(teacher, WINDOWS, window=32), torch.from_numpy(WINDOWS[1])[None]
+    student, ids = (
+        cutting.cut_student(teacher, WINDOWS, cutting.Cut(9, 9, 999), window=32, outputs=1),
+        torch.from_numpy(WINDOWS[1])[None],
+    )
     expected = teacher.model(input_ids=ids).last_hidden_state
     torch.testing.assert_close(student.encoder.states(ids, None)[-1], expected, atol=1e-3, rtol=0)
 
