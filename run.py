@@ -6,9 +6,9 @@ python run.py test                         the tests; further arguments go to py
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -16,6 +16,17 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = ROOT / "requirements.lock"
 EXTRA_FOR = {"test": "dev", "train": "train", "label": "train", "reproduce": "train", "serve": "serve"}
+
+
+def pinned_python() -> list[str]:
+    """The version in `.python-version`: ONNX Runtime and Ray have no builds for later ones."""
+    version = (ROOT / ".python-version").read_text().strip()
+    if sys.version.startswith(f"{version}."):
+        return [sys.executable]
+    command = ["py", f"-{version}"] if os.name == "nt" else [f"python{version}"]
+    if not shutil.which(command[0]):
+        sys.exit(f"distress needs Python {version}. Install it, then run this command again.")
+    return command
 
 
 def install(extra: str | None) -> None:
@@ -26,7 +37,7 @@ def install(extra: str | None) -> None:
         return
     print(f"Installing into {ENVIRONMENT}. This happens once.", file=sys.stderr)
     if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
+        subprocess.check_call([*pinned_python(), "-m", "venv", ENVIRONMENT])
     project = f".[{extra}]" if extra else "."
     # Compiling every module of every package would take longer than the installation.
     command = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "-c", LOCK.name, "-e", project]
@@ -36,8 +47,6 @@ def install(extra: str | None) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script runs before anything has checked)
-        sys.exit("distress needs Python 3.11 or later.")
     command = arguments[0] if arguments else ""
     install(EXTRA_FOR.get(command))
     if command == "test":

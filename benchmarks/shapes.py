@@ -32,7 +32,7 @@ from distress.training.progress import silent
 from distress.training.recipes import DR_TRANSFORMER
 
 CUTS = [Cut(2, 4, 512), Cut(2, 8, 768), Cut(3, 4, 384), Cut(3, 6, 512), Cut(4, 4, 384), Cut(5, 3, 256)]
-EPOCHS = 2
+EPOCHS = 1
 
 
 def agreement(cut: Cut, corpus: Corpus, lessons: Posts, taught: Posts, work: Path, run) -> dict[str, float]:

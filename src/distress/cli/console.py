@@ -25,7 +25,7 @@ def note(message: str) -> None:
     print(terminal_safe(message), file=sys.stderr, flush=True)
 
 
-def print_table(frame: "pl.DataFrame", *, digits: int = 3) -> None:
+def print_table(frame: pl.DataFrame, *, digits: int = 3) -> None:
     """Show a small table to a person. Long texts are shortened to fit the terminal."""
     from rich import box
     from rich.console import Console

@@ -116,7 +116,7 @@ def command(
         note(f"Wrote {output}")
 
 
-def _load(folders: Sequence[Path], threads: int | None) -> dict[str, "Model"]:
+def _load(folders: Sequence[Path], threads: int | None) -> dict[str, Model]:
     """Each model under its folder's name, or under its whole path where two names are alike."""
     from distress import load
     from distress.posts.table import free_name

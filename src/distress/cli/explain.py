@@ -103,7 +103,7 @@ def command(
         note(f"Wrote {output}{kept}")
 
 
-def _shown(explanation: "Explanation", title: str, shaded: bool) -> "Text":
+def _shown(explanation: Explanation, title: str, shaded: bool) -> Text:
     """The post, shaded for its leading output, then each output's score and strongest words."""
     from rich.text import Text
 

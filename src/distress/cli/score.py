@@ -139,11 +139,11 @@ class _Preview:
     def __init__(self) -> None:
         self._frames: list[pl.DataFrame] = []
 
-    def write(self, frame: "pl.DataFrame") -> None:
+    def write(self, frame: pl.DataFrame) -> None:
         if (room := _ROWS_SHOWN - sum(map(len, self._frames))) > 0:
             self._frames.append(frame.head(room))
 
-    def table(self, text_columns: tuple[str, ...], names: tuple[str, ...]) -> "pl.DataFrame":
+    def table(self, text_columns: tuple[str, ...], names: tuple[str, ...]) -> pl.DataFrame:
         """The first column, the text and the results, with all the flags in one column."""
         import polars as pl
 

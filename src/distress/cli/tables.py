@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from distress.reports import Table
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable[Table]) -> None:
     """No cell is shortened, since half an interval would mislead: a narrow terminal wraps them."""
     from rich import box
     from rich.console import Console

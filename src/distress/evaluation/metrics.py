@@ -82,12 +82,12 @@ class Predictions:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def output(self, index: int) -> "Predictions":
+    def output(self, index: int) -> Predictions:
         """One output alone, as a binary task."""
         at = np.s_[:, [index]]
         return Predictions(self.truth[at], self.known[at], self.probabilities[at], self.flags[at])
 
-    def rows(self, kept: Mask) -> "Predictions":
+    def rows(self, kept: Mask) -> Predictions:
         return Predictions(
             self.truth[kept], self.known[kept], self.probabilities[kept], self.flags[kept], self.exclusive
         )

@@ -20,7 +20,7 @@ class Prevalence:
     authors: NDArray[np.uint32]
     influence: NDArray[np.float32]
 
-    def covariance(self, other: "Prevalence") -> float:
+    def covariance(self, other: Prevalence) -> float:
         """With another group's estimate, through the authors who wrote in both."""
         _, mine, theirs = np.intersect1d(self.authors, other.authors, assume_unique=True, return_indices=True)
         return float(self.influence[mine] @ other.influence[theirs])

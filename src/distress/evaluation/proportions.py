@@ -16,7 +16,7 @@ class Proportions:
     low: Floats
     high: Floats
 
-    def only(self, shown: Mask) -> "Proportions":
+    def only(self, shown: Mask) -> Proportions:
         """The first cells, one for each entry of `shown`, with NaN where that is false."""
         return Proportions(*(np.where(shown, part[: len(shown)], np.nan) for part in vars(self).values()))
 

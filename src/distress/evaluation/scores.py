@@ -49,7 +49,7 @@ class Scores:
     def outputs(self) -> tuple[str, ...]:
         return tuple(self.probabilities)
 
-    def only(self, output: str) -> "Scores":
+    def only(self, output: str) -> Scores:
         """The same posts with one output."""
         if output not in self.outputs:
             raise InputError(f"the scores have no output '{output}'; choose from {list_names(self.outputs)}")

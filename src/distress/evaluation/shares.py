@@ -61,7 +61,7 @@ def flagged_shares(
             for mean, variance in zip(means, variances, strict=True)
         ]
         shares = [wilson(mean, size, equal_authors - 1) for mean, size in zip(means, sizes, strict=True)]
-    return Shares(authors, shares, list(map(correlation_of, covariances, variances)))
+    return Shares(authors, shares, list(map(correlation_of, covariances, variances, strict=True)))
 
 
 def count_by(cell: NDArray[np.int32], cells: int, counted: Mask | None = None) -> NDArray[np.int64]:

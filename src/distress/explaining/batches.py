@@ -1,12 +1,9 @@
 """Batches bounded by their items' total length, so that long posts need no more memory than short ones."""
 
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
-
-Item = TypeVar("Item", bound=Sized)
 
 
-def batches_of(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+def batches_of[Item: Sized](items: Iterable[Item], length: int) -> Iterator[list[Item]]:
     """There is always at least one batch, and each ends with the item that takes it to `length`."""
     batch: list[Item] = []
     total = 0

@@ -28,7 +28,7 @@ class Passage(NamedTuple):
         """The tokens that are left when only these words stay."""
         return self.ids.compress(np.append(kept, True)[self.word_of_token])
 
-    def part(self, first_token: int, end_token: int) -> "Passage":
+    def part(self, first_token: int, end_token: int) -> Passage:
         """A word that is cut in two belongs to both parts."""
         owners = self.word_of_token[first_token:end_token]
         present = np.unique(owners[owners >= 0])

@@ -60,7 +60,7 @@ class Explanation:
             block.method,
             {name: row[name] for name in names},
             {name: row[f"{name}_flag"] for name in names},
-            {name: list(map(WordEvidence, *places, weights[k])) for k, name in enumerate(names)},
+            {name: list(map(WordEvidence, *places, weights[k], strict=True)) for k, name in enumerate(names)},
         )
 
     @property

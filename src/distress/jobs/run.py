@@ -78,7 +78,7 @@ def run_to_file(
 
 
 def _run(
-    source: Source, task: Task, writer: Writer, checkpoint: "Checkpoint | None", progress: Progress | None
+    source: Source, task: Task, writer: Writer, checkpoint: Checkpoint | None, progress: Progress | None
 ) -> Summary:
     summary = Summary()
     start = time.perf_counter()
@@ -104,7 +104,7 @@ class _Call:
     saved: list[pl.DataFrame | None]
     computed: Future[pl.DataFrame] | None
 
-    def results(self, checkpoint: "Checkpoint | None") -> Iterator[tuple[Batch, pl.DataFrame | None, bool]]:
+    def results(self, checkpoint: Checkpoint | None) -> Iterator[tuple[Batch, pl.DataFrame | None, bool]]:
         done = 0
         for batch, results in zip(self.batches, self.saved, strict=True):
             is_resumed = results is not None
@@ -117,8 +117,8 @@ class _Call:
 
 
 def _results(
-    batches: Iterable[Batch], task: Task, checkpoint: "Checkpoint | None"
-) -> Generator[tuple[Batch, pl.DataFrame | None, bool], None, None]:
+    batches: Iterable[Batch], task: Task, checkpoint: Checkpoint | None
+) -> Generator[tuple[Batch, pl.DataFrame | None, bool]]:
     """Each batch, its results unless it is empty, and whether they come from the checkpoint."""
     remaining = iter(batches)
     calls: deque[_Call] = deque()

@@ -20,7 +20,7 @@ def read_record(path: str | Path) -> dict[str, Any] | None:
     """The model, inputs and options that made a file, or None if it does not say."""
     try:
         record = json.loads(_record_text(Path(path)))
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile, ElementTree.ParseError):
+    except OSError, ValueError, KeyError, zipfile.BadZipFile, ElementTree.ParseError:
         return None
     return record if isinstance(record, dict) and "distress" in record else None
 

@@ -100,7 +100,7 @@ class Records:
                     value = self._decode(line)
                 except msgspec.DecodeError:  # msgspec refuses NaN and half an emoji, which real files hold.
                     value = _without_surrogates(json.loads(line.lstrip("\ufeff"), strict=False))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 value = None
             yield (value if type(value) is dict else BadRecord(f"{self.name}, line {number}: not a JSON object"))
 

@@ -166,7 +166,7 @@ class PostSource:
 
     def _piece(self, frame: pl.DataFrame, text_columns: tuple[str, ...], unreadable: pl.Series) -> Batch:
         parts = [frame[name].cast(pl.String).set(unreadable, None).to_list() for name in text_columns]
-        texts = list(map(titled, *parts)) if len(parts) == 2 else parts[0]
+        texts = list(map(titled, *parts, strict=True)) if len(parts) == 2 else parts[0]
         if not self._with_text and unreadable.any():
             # A row with too many cells has pieces of its text in the columns after it.
             spilled = frame.columns[min(map(frame.columns.index, text_columns)) :]

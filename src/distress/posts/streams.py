@@ -10,6 +10,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -17,11 +18,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from distress.posts.errors import InputError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 STDIN = Path("-")
 ARCHIVE_SUFFIXES = (".gz", ".zst", ".bz2", ".xz")

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import polars as pl
 
 CHUNK_ROWS = 2_000
 CHUNK_CHARACTERS = 2_000_000
-
-T = TypeVar("T")
 
 
 class Chunk(NamedTuple):
@@ -28,7 +26,7 @@ class Table:
     remarks: list[str] = field(default_factory=list)
 
 
-def chunked(rows: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+def chunked[T](rows: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
     """Group rows so that neither many short rows nor a few huge ones fill the memory."""
     chunk: list[T] = []
     size = 0

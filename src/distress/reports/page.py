@@ -34,7 +34,7 @@ class Table:
     caption: str = ""
 
     @classmethod
-    def from_frame(cls, frame: "pl.DataFrame", caption: str = "") -> Self:
+    def from_frame(cls, frame: pl.DataFrame, caption: str = "") -> Self:
         return cls(frame.columns, frame.rows(), caption)
 
     @property
@@ -53,7 +53,7 @@ class Table:
 class Plot:
     """A figure, embedded as SVG. The caption is also its alternative text."""
 
-    figure: "Figure"
+    figure: Figure
     caption: str
 
     @property

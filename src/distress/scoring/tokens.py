@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 from distress.scoring.pieces import chunks_of, pieces_of, placed_chunks_of
 
 Ids = NDArray[np.int32]
-Value = TypeVar("Value")
 
 CACHE_ENTRIES = 100_000
 CACHE_KEY_CHARACTERS = 48
@@ -35,7 +34,7 @@ class Words(NamedTuple):
     end_token: NDArray[np.int64]
 
 
-class Memo(dict[str, Value], Generic[Value]):
+class Memo[Value](dict[str, Value]):
     """A bounded cache whose hits run no Python code."""
 
     def __init__(self, compute: Callable[[str], Value]) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
-from typing import TypeVar
 
 import msgspec
 from starlette.requests import Request
@@ -16,8 +15,6 @@ SMALL_BODY_BYTES = 64 << 10
 IDLE_SECONDS = 30
 
 _ESCAPE = re.compile(rb"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]..)|\\)")
-
-Message = TypeVar("Message")
 
 
 async def parts_of(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -44,7 +41,7 @@ class JsonReader:
     def __init__(self) -> None:
         self._arriving = 0
 
-    async def read(self, request: Request, kind: type[Message]) -> Message:
+    async def read[Message](self, request: Request, kind: type[Message]) -> Message:
         body, counted = bytearray(), 0
         try:
             async for part in parts_of(request, MAX_BODY_BYTES):
@@ -64,7 +61,7 @@ def _check_size(size: int, limit: int) -> None:
         raise RequestError(413, f"The body is over the limit of {limit >> 20:,} MiB. Send it in parts.")
 
 
-def _decode(body: bytearray, kind: type[Message]) -> Message:
+def _decode[Message](body: bytearray, kind: type[Message]) -> Message:
     # Half an emoji, as left where a program cut a post short, is JSON that msgspec refuses.
     whole = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], body)
     try:

@@ -29,14 +29,14 @@ class Posts:
         """What a checksum of the posts covers."""
         return [*self.texts, self.targets.tobytes()]
 
-    def take(self, rows: NDArray[np.int64]) -> "Posts":
+    def take(self, rows: NDArray[np.int64]) -> Posts:
         return Posts([self.texts[row] for row in rows], self.targets[rows], self.exclusive)
 
-    def sample(self, count: int, seed: int) -> "Posts":
+    def sample(self, count: int, seed: int) -> Posts:
         """At most `count` rows, in a random order."""
         return self.take(np.random.default_rng(seed).permutation(len(self))[:count])
 
-    def joined(self, *others: "Posts") -> "Posts":
+    def joined(self, *others: Posts) -> Posts:
         parts = self, *others
         texts = [text for part in parts for text in part.texts]
         return Posts(texts, np.concatenate([part.targets for part in parts]), self.exclusive)

@@ -32,7 +32,7 @@ class Run:
     checkpoint: Path | None = None
     update: Callable[[int, float | None], None] = lambda count, share: None
 
-    def stage(self, name: str, update: Callable[[int, float | None], None] | None = None) -> "Run":
+    def stage(self, name: str, update: Callable[[int, float | None], None] | None = None) -> Run:
         """The run with a checkpoint of its own, for one of several trainings."""
         return Run(self.seed, self.checkpoint and self.checkpoint.with_stem(name), update or self.update)
 

@@ -25,7 +25,7 @@ class Package:
     def open(self) -> Model:
         return Model(self.manifest, self.files)
 
-    def with_card(self, card: str) -> "Package":
+    def with_card(self, card: str) -> Package:
         return Package(self.manifest, self.files | {CARD: card.encode()})
 
     def write(self, folder: Path) -> None:

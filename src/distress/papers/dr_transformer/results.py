@@ -61,7 +61,7 @@ class Results:
         pooled = Predictions.of(np.tile(self.splits.test.targets, (seeds, 1)), self.probabilities.ravel())
         return metrics_with_intervals(pooled, resamples=RESAMPLES, groups=np.tile(np.arange(posts), seeds))["f1"]
 
-    def p_values(self, reference: "Results") -> tuple[list[float], float]:
+    def p_values(self, reference: Results) -> tuple[list[float], float]:
         """McNemar's test for each seed that both have, and on those seeds pooled. Not yet corrected."""
         pairs = list(zip(self._correct(), reference._correct(), strict=False))
         own, other = np.array(pairs).transpose(1, 0, 2)

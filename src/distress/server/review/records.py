@@ -27,7 +27,7 @@ class Outputs(Struct, frozen=True):
     calm: int | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Outputs":
+    def of(cls, model: Model) -> Outputs:
         names, exclusive = model.names, model.manifest.exclusive
         calm = names.index(reduce(_calmer, names)) if exclusive else None
         return cls(names, exclusive, tuple(model.thresholds.tolist()), model.fingerprint, calm)

@@ -59,7 +59,7 @@ class Teachers:
     answers: dict[str, dict[str, Floats]]  # by encoder, then by the set asked
 
     @classmethod
-    def train(cls, syllabus: Syllabus, work: Path, progress: Progress) -> "Teachers":
+    def train(cls, syllabus: Syllabus, work: Path, progress: Progress) -> Teachers:
         folds = np.concatenate(list(syllabus.folds.values()))
         ends = np.cumsum([len(texts) for texts in syllabus.asked.values()])
         answers = {}
