@@ -7,6 +7,7 @@ in `results/frontier`, so that a second run trains only what it needs for the ti
 import argparse
 import json
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,15 +25,14 @@ from distress.papers.runner import Runner
 from distress.reports.style import new_figure, save_figure, styled
 from distress.scoring.engine import usable_cores
 from distress.training.bundled.corpus import Corpus
-from distress.training.bundled.syllabus import syllabus_of
-from distress.training.bundled.teachers import Teachers, teacher_recipe
+from distress.training.bundled.teacher import TEACHER, train_teacher
 from distress.training.examples import Posts
 from distress.training.packaging import package
 from distress.training.progress import silent
 from distress.training.recipes import DR_TRANSFORMER
 
 ROUNDS = 3
-OURS, TEACHERS, PAPER = "distress", "Its teachers", "DR-Transformer as published"
+OURS, ITS_TEACHER, PAPER = "distress", "Its teacher", "DR-Transformer as published"
 Point = tuple[dict[str, Estimate], list[float]]  # the metrics, and posts a second in each round
 
 
@@ -49,10 +49,9 @@ def tuned(rival: str, corpus: Corpus, run: object = None) -> dict:
     return {"setting": setting, "validation": aucs} | by_row_id(test, classifiers[setting](test["text"].to_list()))
 
 
-def teachers_answers(corpus: Corpus, work: Path, run: object = None) -> dict:
-    teachers = Teachers.train(syllabus_of(corpus), work, silent)
-    probabilities = expit(teachers.logits("test", teachers.chosen)[:, 0])
-    return {"encoders": teachers.chosen} | by_row_id(datasets.dreaddit(corpus.data, "test"), probabilities)
+def teacher_answers(corpus: Corpus, work: Path, run: object = None) -> dict:
+    test = datasets.dreaddit(corpus.data, "test")
+    return by_row_id(test, expit(train_teacher(corpus, work, silent).logits(test["text"].to_list())[:, 0]))
 
 
 def by_row_id(test, probabilities) -> dict:
@@ -69,11 +68,10 @@ def engines(found: dict[str, dict], corpus: Corpus) -> dict[str, peers.Scoring]:
         few = valid.sample(12, 0)
         return package(recipe.start(train, 0), few.texts, few, name="peer", outputs=["stress"]).open().score
 
-    ensemble = {encoder: in_int8(teacher_recipe(encoder)) for encoder in {ROBERTA, *found[TEACHERS]["encoders"]}}
     return {
         OURS: distress.load().score,
-        TEACHERS: lambda texts: [ensemble[encoder](texts) for encoder in found[TEACHERS]["encoders"]],
-        "RoBERTa-base": ensemble[ROBERTA],
+        ITS_TEACHER: in_int8(TEACHER),
+        "RoBERTa-base": in_int8(replace(TEACHER, encoder=ROBERTA)),
         "MiniLM-L6": peers.tuned_peer(usable_cores()),
         "SetFit": set_fit(1, train.sample(20, 0), valid),
         **{name: RIVALS[name][found[name]["setting"]](train, valid) for name in ("model2vec", "fastText", "TF-IDF")},
@@ -113,13 +111,13 @@ def plot(points: dict[str, Point]) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="a rebuild's folder, for the teachers")
+    parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="a rebuild's folder, for the teacher")
     arguments = parser.parse_args()
     corpus, runner = Corpus(arguments.data), Runner(Path("results/frontier"), silent)
     test = datasets.dreaddit(corpus.data, "test")
     found = {
         OURS: by_row_id(test, distress.score(test["text"])["stress"]),
-        TEACHERS: runner.result("teachers", partial(teachers_answers, corpus, arguments.work)),
+        ITS_TEACHER: runner.result("teacher", partial(teacher_answers, corpus, arguments.work)),
         **{rival: runner.result(rival, partial(tuned, rival, corpus)) for rival in RIVALS},
         PAPER: json.loads(Path("results/dr-transformer/runs/dr-transformer-42.json").read_bytes()),
     }

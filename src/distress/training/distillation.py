@@ -1,7 +1,7 @@
-"""Teachers label passages, and a small student learns from them: first the scores, then to explain them."""
+"""A teacher labels passages, and a small student learns from them: first the scores, then to explain them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -21,24 +21,10 @@ from distress.training.settings import Regularisers, Schedule
 
 MEASURED_PASSAGES = 256
 LABELLING_BLOCK = 4096
-
-
-@dataclass(frozen=True)
-class Course:
-    """A student's size, and how it learns."""
-
-    cut: Cut
-    scoring: Schedule
-    explaining: Schedule
-    explained: int  # passages on which it learns to explain
-
-
-SHORT_COURSE = Course(
-    Cut(layers=3, heads=6, feed_forward=512),
-    Schedule(epochs=2, learning_rate=4e-4, batch_size=48, warm_up=0.04, clip=1.0, min_steps=100),
-    Schedule(epochs=1, learning_rate=0.0, fresh_rate=3e-3, warm_up=0.02, clip=1.0, min_steps=100),
-    explained=40_000,
-)
+CUT = Cut(layers=3, heads=6, feed_forward=512)
+SCORING = Schedule(epochs=2, learning_rate=4e-4, batch_size=48, warm_up=0.04, clip=1.0, min_steps=100)
+EXPLAINING = Schedule(epochs=1, learning_rate=0.0, fresh_rate=3e-3, warm_up=0.02, clip=1.0, min_steps=100)
+EXPLAINED_PASSAGES = 40_000
 
 
 def taught_by(teacher: Trained, texts: Sequence[str], run: Run, progress: Progress, *, exclusive: bool) -> Posts:
@@ -74,32 +60,28 @@ def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str
     return lambda texts: engine.run([preparer.ids(text)[: preparer.room] for text in texts])[0]
 
 
-def distil(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress, course: Course = SHORT_COURSE
-) -> TrainedNetwork:
+def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:
     """A student that starts from the teacher's first layers."""
-    student = learn_scores(teacher, lessons, valid, run, progress, course)
+    student = _learn_scores(teacher, lessons, valid, run, progress)
     assert isinstance(student.network, Student)
     with progress("Learning to explain") as update:
         torch.manual_seed(run.seed)
         student.network.add_evidence_head()
-        examples = to_examples(lessons.sample(course.explained, run.seed), student.preparer, truncate=True)
+        examples = to_examples(lessons.sample(EXPLAINED_PASSAGES, run.seed), student.preparer, truncate=True)
         held_out, explaining = to_examples(valid, student.preparer, truncate=False), Regularisers(evidence_weight=1.0)
-        fit(student.network, examples, held_out, course.explaining, explaining, run.stage("evidence", update))
+        fit(student.network, examples, held_out, EXPLAINING, explaining, run.stage("evidence", update))
     return student
 
 
-def learn_scores(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress, course: Course
+def _learn_scores(
+    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress
 ) -> TrainedNetwork:
     assert isinstance(teacher.network, PretrainedReadOut)
     preparer = teacher.preparer
     measured = sorted(first_windows(lessons.sample(MEASURED_PASSAGES, run.seed).texts, preparer), key=len)
     with progress("Distilling") as update:
         torch.manual_seed(run.seed)
-        student = cut_student(
-            teacher.network, measured, course.cut, window=preparer.window, outputs=lessons.targets.shape[1]
-        )
+        student = cut_student(teacher.network, measured, CUT, window=preparer.window, outputs=lessons.targets.shape[1])
         examples, held_out = to_examples(lessons, preparer, truncate=True), to_examples(valid, preparer, truncate=False)
-        history = fit(student, examples, held_out, course.scoring, Regularisers(), run.stage("student", update))
+        history = fit(student, examples, held_out, SCORING, Regularisers(), run.stage("student", update))
     return replace(teacher, network=student, history=history)

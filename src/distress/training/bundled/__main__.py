@@ -7,11 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from distress.scoring.folder import BUNDLED
-from distress.training.bundled.build import build, lessons_of
+from distress.training.bundled.build import build
 from distress.training.bundled.card import bundled_card
 from distress.training.bundled.corpus import Corpus
-from distress.training.bundled.syllabus import syllabus_of
-from distress.training.bundled.teachers import Teachers
 
 
 @contextmanager
@@ -33,7 +31,6 @@ parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="ke
 parser.add_argument("--output", "-o", type=Path, default=BUNDLED)
 arguments = parser.parse_args()
 corpus = Corpus(arguments.data)
-teachers = Teachers.train(syllabus_of(corpus), arguments.work, tenths)
-package, unrounded = build(corpus, lessons_of(corpus, teachers), arguments.work, tenths)
-package.with_card(bundled_card(package.open(), unrounded.open(), corpus, teachers)).write(arguments.output)
+package, unrounded = build(corpus, arguments.work, tenths)
+package.with_card(bundled_card(package.open(), unrounded.open(), corpus)).write(arguments.output)
 print(f"Wrote {arguments.output}", file=sys.stderr)

@@ -6,10 +6,10 @@ from distress.papers import datasets
 from distress.reports.audit import ABOUT, audit_table
 from distress.reports.page import Table
 from distress.training.bundled import quality
-from distress.training.bundled.build import COURSE, DONOR
 from distress.training.bundled.corpus import Corpus
-from distress.training.bundled.teachers import Teachers
+from distress.training.bundled.teacher import TEACHER
 from distress.training.card import model_card
+from distress.training.distillation import CUT
 
 SOURCES = Table(
     ["Data", "Labels", "Used for", "Terms"],
@@ -23,7 +23,7 @@ SOURCES = Table(
         [
             "LT-EDI dev (Kayalvizhi and Thenmozhi 2022)",
             "depression, by experts",
-            "a teacher's side task; passages",
+            "the teacher's side task; passages",
             "none stated",
         ],
         ["Model-written sentences", "model-labelled", "idioms, negation, names, identity words", "MIT"],
@@ -44,26 +44,15 @@ AUDIT_CAVEAT = (
 )
 
 
-def bundled_card(model: Model, in_fp32: Model, corpus: Corpus, teachers: Teachers) -> str:
+def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
     measured = quality.on_test_splits(model, corpus) | quality.before_rounding(in_fp32, corpus)
     measured |= quality.on_held_out_posts(model, corpus)
     checks = audit(model, datasets.dreaddit(corpus.data, "test")["text"].to_list())
-    layers, heads, feed_forward = COURSE.cut
     training = (
-        f"The teachers are {', '.join(teachers.chosen)}, each fine-tuned five times on the labels below, with a fifth "
-        "of Dreaddit's posts left out each time. That cross-validation chose the ensemble, which then labelled "
-        f"{len(teachers.syllabus.asked['passages']):,} passages. The student is the lowest {layers} layers of {DONOR} "
-        f"(MIT licence), cut to {heads} heads and {feed_forward} feed-forward units, trained on those model-made "
-        "labels and stored in int8. Dreaddit's training split was divided by post, with 15% for calibration and "
-        "thresholds. No text of a test split was trained on."
-    )
-    ensembles = Table(
-        ["Teachers, cross-validated", "Stress AUC", "Depression AUC"],
-        [
-            [" + ".join(name.rpartition("/")[2] for name in ensemble), *aucs]
-            for ensemble, aucs in teachers.cross_validated.items()
-            if len(ensemble) == 1 or ensemble == teachers.chosen
-        ],
+        f"A teacher, {TEACHER.encoder} (MIT licence), was fine-tuned on the labels below, and then labelled the "
+        f"passages. The student is its first {CUT.layers} layers, cut to {CUT.heads} heads and {CUT.feed_forward} "
+        "feed-forward units, trained on those model-made labels and stored in int8. Dreaddit's training split was "
+        "divided by post, with 15% for calibration and thresholds. No text of a test split was trained on."
     )
     held_out = (
         "A fifth of SAD and of each forum was kept out of training. Where a figure names forums, a post's forum "
@@ -81,7 +70,6 @@ def bundled_card(model: Model, in_fp32: Model, corpus: Corpus, teachers: Teacher
             "Where it fails": [LIMITS],
             "Training": [
                 training,
-                ensembles,
                 SOURCES,
                 "Rebuild it with `python -m distress.training.bundled --data DIR`.",
             ],

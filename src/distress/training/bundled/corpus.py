@@ -20,7 +20,7 @@ UNKNOWN = float("nan")
 SEVERITY_TARGETS = {"minimum": 0.0, "mild": 0.8, "moderate": 0.9, "severe": 1.0}
 # Admiration, amusement, approval, curiosity, excitement, gratitude, joy, love, optimism, surprise; and neutral.
 CALM_EMOTIONS = ["0", "1", "4", "7", "13", "15", "17", "18", "20", "26", datasets.GOEMOTIONS_NEUTRAL]
-TWEETS, RECOMBINED = 50_000, 90_000
+RECOMBINED = 35_000
 LIKE_DREADDIT = 50  # the fewest words aimed at
 _CONDITIONS = re.compile(r"\b\w*(depress|anxi)\w*", re.IGNORECASE)
 
@@ -117,16 +117,15 @@ class Corpus:
         )
 
     def unlabelled(self, random: Random) -> list[str]:
-        """The passages that the teachers label for the student."""
+        """The passages that the teacher labels for the student."""
         posts = self.posts(self.reddit["subreddit"].unique().to_list())
         texts = [
-            *_passages(posts["selftext"], random),
-            *_passages(self.posts(SUPPORT_FORUMS)["selftext"], random, shortest=LIKE_DREADDIT),
-            *posts["title"],
-            *_passages(self.ltedi["text"], random),
+            *random.sample(_passages(posts["selftext"], random), 40_000),
+            *random.sample(_passages(self.posts(SUPPORT_FORUMS)["selftext"], random, shortest=LIKE_DREADDIT), 55_000),
+            *random.sample(posts["title"].to_list(), 15_000),
             *_passages(self.ltedi["text"], random, shortest=LIKE_DREADDIT),
-            *self.comments["text"],
-            *random.sample(datasets.covidsenti(self.data)["text"].to_list(), TWEETS),
+            *random.sample(self.comments["text"].to_list(), 20_000),
+            *random.sample(datasets.covidsenti(self.data)["text"].to_list(), 6000),
             *self.sad.filter(~pl.col("held_out"))["text"],
             *_recombined(self.dreaddit(validation=False).texts, random),
         ]
@@ -136,7 +135,7 @@ class Corpus:
         return self.reddit.filter(pl.col("subreddit").is_in(forums), ~pl.col("held_out"))
 
     def passages(self, forums: list[str], count: int, random: Random) -> list[str]:
-        """Passages that a teacher may train on, since their posts tune nothing."""
+        """Passages that the teacher may train on, since their posts tune nothing."""
         return random.sample(_passages(self.posts(forums).filter(~pl.col("tuning"))["selftext"], random), count)
 
     def titles(self, forums: list[str], count: int, random: Random) -> list[str]:

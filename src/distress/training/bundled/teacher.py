@@ -1,52 +1,48 @@
-"""What the teachers learn, and the texts that they then label."""
+"""The teacher: a small encoder fine-tuned on people's labels, and on forums that stand in for labels."""
 
-import zlib
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from scipy.special import expit
 
 from distress.papers import datasets
 from distress.training.bundled import corpus as forums
 from distress.training.bundled.corpus import UNKNOWN, Corpus, with_targets, without_conditions
+from distress.training.distillation import logits_in_blocks
 from distress.training.examples import Posts
+from distress.training.loop import Run
+from distress.training.progress import Progress
+from distress.training.recipe import TrainedNetwork
+from distress.training.recipes import FINE_TUNE
+from distress.training.settings import Schedule
 
-FOLDS = 5
-# A teacher's two further outputs: whether a post is from a depression forum and not an anxiety forum, and LT-EDI's.
+TEACHER = replace(
+    FINE_TUNE,
+    schedule=Schedule(epochs=2, learning_rate=8e-5, batch_size=32, warm_up=0.1, clip=1.0),
+    window=192,
+    truncate=True,
+)
+# Its two further outputs: whether a post is from a depression forum and not an anxiety forum, and LT-EDI's label.
 OUTPUTS = (*forums.NAMES, "forum", "ltedi")
 CALM = (0.02, 0.01, 0.5, 0.05)
+# How its outputs add up to the student's two logits. More of "forum" would tell depression from anxiety better,
+# but agree less with DepSeverity.
+BLEND = np.array([[1, 0], [0, 1], [0, 0.35], [0, 0.2]], np.float32)
 
 
-@dataclass(frozen=True)
-class Syllabus:
-    dreaddit: Posts
-    others: Posts
-    valid: Posts
-    asked: dict[str, list[str]]  # "dreaddit" is the training rows
-    folds: dict[str, NDArray[np.int64]]  # for each text that is asked, the fold whose teachers answer
-
-    def training(self, fold: int | None) -> Posts:
-        """Dreaddit without the fold, twice so that the other sets do not drown it."""
-        dreaddit = self.dreaddit.take(np.flatnonzero(self.folds["dreaddit"] != fold))
-        return self.others.joined(dreaddit, dreaddit)
-
-
-def syllabus_of(corpus: Corpus) -> Syllabus:
+def train_teacher(corpus: Corpus, work: Path, progress: Progress) -> TrainedNetwork:
+    """Dreaddit counts twice, so that the other sets do not drown it."""
     dreaddit, valid = (_widened(corpus.dreaddit(validation=side)) for side in (False, True))
-    asked = {
-        "passages": corpus.unlabelled(Random(1)),
-        "dreaddit": list(dreaddit.texts),
-        "valid": list(valid.texts),
-        "test": datasets.dreaddit(corpus.data, "test")["text"].to_list(),
-        "depression forums": without_conditions(corpus.posts(forums.DEPRESSION_FORUMS[:1]).filter("tuning")["text"]),
-        "anxiety forums": without_conditions(corpus.posts(forums.ANXIETY_FORUMS[:1]).filter("tuning")["text"]),
-    }
-    folds = {name: np.arange(len(texts)) % FOLDS for name, texts in asked.items()}
-    post_ids = corpus.dreaddit_rows.filter(validation=False)["post_id"]
-    folds["dreaddit"] = np.array([zlib.crc32(post_id.encode()) % FOLDS for post_id in post_ids])
-    return Syllabus(dreaddit, _other_sets(corpus, Random(0)), valid, asked, folds)
+    with progress("Teacher") as update:
+        posts = _other_sets(corpus, Random(0)).joined(dreaddit, dreaddit)
+        return TEACHER.fit(posts, valid, Run(0, work / "teacher.pt", update))
+
+
+def labelled_by(teacher: TrainedNetwork, texts: list[str], work: Path, progress: Progress) -> Posts:
+    return Posts(texts, expit(logits_in_blocks(teacher, texts, Run(0, work / "teacher.pt"), progress) @ BLEND))
 
 
 def _other_sets(corpus: Corpus, random: Random) -> Posts:
