@@ -121,7 +121,7 @@ def confusion(predictions: Predictions) -> NDArray[np.int64]:
     truth, flags = predictions.truth[known], predictions.flags[known]
     if not predictions.exclusive:
         truth, flags = np.hstack([~truth, truth]), np.hstack([~flags, flags])
-    return truth.T.astype(np.int64) @ flags
+    return np.asarray(truth.T.astype(np.int64) @ flags)
 
 
 def _result(

@@ -73,7 +73,7 @@ def _buried(model: Scorer, check: str, posts: list[str]) -> Iterator[Check]:
     chosen = np.flatnonzero(alone.any(axis=1))[:_MAX_OWN_POSTS]
     texts = []
     for row in chosen:
-        around = _neutral_paragraphs(row)
+        around = _neutral_paragraphs(int(row))
         texts += ["\n\n".join([*around[:at], posts[row], *around[at:]]) for at in (0, len(around) // 2, len(around))]
     buried = Answers.of_model(model, texts).flags
     for name, before, after in zip(model.names, alone[chosen].repeat(3, axis=0).T, buried.T, strict=True):

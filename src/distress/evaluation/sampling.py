@@ -49,7 +49,8 @@ def draw_sample(scores: Scores, *, every: Period | None = None, size: int | None
     # A group too small ever to get a prevalence takes only its proportional part, for coarser tables.
     large = posts >= MIN_LABELS
     size = min(size or int(np.clip(POSTS_A_GROUP * large.sum(), *DEFAULT_SIZES)), int(posts.sum()))
-    claims = np.where(large, posts[large].sum() / max(large.sum(), 1), posts)
+    claims = posts.astype(np.float64)
+    claims[large] = claims[large].sum() / max(int(large.sum()), 1)
     per_cell = _share_out(np.array([size]), claims[None], posts[None])[0]
     expected = _share_out(per_cell, available * _BAND_RATES, available).ravel()
 

@@ -54,4 +54,4 @@ def predict(network: Network, windows: Sequence[NDArray[np.int64]], field: str =
     """The `logits` or the `embedding` of each window, in order."""
     batches = [(rows, getattr(outputs, field).float().cpu()) for rows, outputs in run_in_batches(network, windows)]
     order = np.argsort(np.concatenate([rows for rows, _ in batches]))
-    return torch.cat([values for _, values in batches]).numpy()[order]
+    return np.asarray(torch.cat([values for _, values in batches]).numpy()[order])

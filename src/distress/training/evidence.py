@@ -32,6 +32,6 @@ def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor)
     chosen = torch.randperm(outputs)[:OUTPUTS_A_STEP].tolist()
     slopes = [torch.autograd.grad(logits[:, output].sum(), degree, retain_graph=True)[0] for output in chosen]
     # On this scale long and short posts weigh alike.
-    errors = (evidence[:, :, chosen].float() - torch.stack(slopes, -1)) * mask.sum(1)[:, None, None].sqrt()
+    errors: Tensor = (evidence[:, :, chosen].float() - torch.stack(slopes, -1)) * mask.sum(1)[:, None, None].sqrt()
     # The slopes are skewed, so a loss that forgave their outliers would miss their mean.
     return errors[probed].square().sum() / probed.sum().clamp(min=1)

@@ -106,7 +106,7 @@ class _Rewriter:
         if size.max() > OUTLIER_RATIO * np.median(size):
             shrink = np.sqrt(np.minimum(np.median(size) / size, 1))
             name = self._node("Mul", name, self._constant(shrink))
-        low, high = (seen[0] * shrink).min(), (seen[1] * shrink).max()
+        low, high = float((seen[0] * shrink).min()), float((seen[1] * shrink).max())
         step = max((high - low) / 255, 1e-9)
         scale = self._constant(np.array(step, np.float32))
         zero = self._constant(np.array(round(-low / step), np.uint8))
