@@ -34,4 +34,4 @@ def evidence_loss(network: Network, ids: Tensor, mask: Tensor, evidence: Tensor)
     # On this scale long and short posts weigh alike.
     errors: Tensor = (evidence[:, :, chosen].float() - torch.stack(slopes, -1)) * mask.sum(1)[:, None, None].sqrt()
     # The slopes are skewed, so a loss that forgave their outliers would miss their mean.
-    return errors[probed].square().sum() / probed.sum().clamp(min=1)
+    return errors[probed].square().sum().div(probed.sum().clamp(min=1))
