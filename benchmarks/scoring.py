@@ -92,7 +92,8 @@ def main() -> None:
         cells = []
         for name in POSTS:
             speed, ours = (statistics.median(speeds[which, name]) for which in (engine, "distress"))
-            cells.append(f"{speed:,.0f}" + ("" if engine == "distress" else f" ({ours / speed:.1f}x)"))
+            ratio = f" ({ours / speed:.{1 if ours > speed else 2}f}x)"
+            cells.append(f"{speed:,.0f}" + ("" if engine == "distress" else ratio))
         print(f"| {engine} | {' | '.join(cells)} | {worker.submit(peak_megabytes).result():,.0f} |")
         worker.shutdown()
 
