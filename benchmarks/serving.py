@@ -101,6 +101,12 @@ def speed(port: int, data: Path) -> Rows:
             )
 
 
+def difference(result: dict, expected: dict) -> float:
+    """Another status or flag counts as 1."""
+    pairs = ((result[name], value) for name, value in expected.items())
+    return max(abs(a - b) if isinstance(a, float) and isinstance(b, float) else float(a != b) for a, b in pairs)
+
+
 def soak(port: int, server: psutil.Process, data: Path, scratch: Path) -> Rows:
     """Single tweets, of which one in 20 is malformed and one in 50 dropped midway."""
     texts = datasets.covidsenti(data)["text"].head(SOAK_REQUESTS // 5)
@@ -115,15 +121,16 @@ def soak(port: int, server: psutil.Process, data: Path, scratch: Path) -> Rows:
         Request(next(malformed)) if number % 20 == 7 else request._replace(dropped=number % 50 == 0)
         for number, request in enumerate(cycle(expected))
     )
-    statuses, memory, different = Counter(), [], 0
+    statuses, memory, largest = Counter(), [], 0.0
     for _ in range(10):
         for reply in send(port, islice(requests, SOAK_REQUESTS // 10), clients=CLIENTS):
             statuses[reply.status and f"{reply.status // 100}xx"] += 1
-            different += reply.status == 200 and json.loads(reply.body)["results"] != [expected[reply.request]]
+            if reply.status == 200:
+                largest = max(largest, difference(*json.loads(reply.body)["results"], expected[reply.request]))
         memory.append(server.memory_info().rss / 1e6)
     replies = ", ".join(f"{statuses[kind]:,} {kind}" for kind in ("2xx", "4xx", "5xx"))
     yield f"{SOAK_REQUESTS:,} requests, {statuses[None]:,} of them dropped midway", replies
-    yield "Replies that differ from the command's scores", f"{different:,}"
+    yield "Largest difference from the command's scores", f"{largest:.6f}"
     yield "Memory after 20%, 60% and 100% of them", ", ".join(f"{memory[tenth]:.0f} MB" for tenth in (1, 5, 9))
 
 

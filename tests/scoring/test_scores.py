@@ -100,15 +100,21 @@ def test_threads_can_share_a_model(model):
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
-def test_a_forked_child_can_score(model):
-    expected = model.read(CALM).logits
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: np.testing.assert_allclose(model.read(CALM).logits, expected)
-    )
-    child.start()
-    child.join(60)
-    child.kill()
-    assert child.exitcode == 0
+def test_a_forked_child_can_score():
+    # In a new process: this one holds the native threads of whatever ran before, such as Ray, and cannot fork safely.
+    script = """
+import multiprocessing, sys, numpy, distress
+model, texts = distress.load(), sys.argv[1:]
+expected = model.read(texts).logits
+child = multiprocessing.get_context("fork").Process(
+    target=lambda: numpy.testing.assert_allclose(model.read(texts).logits, expected)
+)
+child.start()
+child.join(60)
+child.kill()
+sys.exit(child.exitcode != 0)
+"""
+    assert subprocess.run([sys.executable, "-c", script, *CALM], check=False).returncode == 0
 
 
 def test_scoring_needs_no_torch_and_opens_no_socket():
