@@ -31,9 +31,13 @@ def fast_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bf16(device))
 
 
+def sent_to(device: torch.device, values: NDArray[np.generic]) -> Tensor:
+    return torch.from_numpy(values).to(device, non_blocking=True)
+
+
 def padded_on(device: torch.device, windows: Sequence[NDArray[np.int64]]) -> tuple[Tensor, Tensor]:
     ids, mask = pad(windows)
-    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
+    return sent_to(device, ids), sent_to(device, mask)
 
 
 def run_in_batches(network: Network, windows: Sequence[NDArray[np.int64]]) -> Iterator[tuple[list[int], Outputs]]:

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from torch import nn
 
 from distress.networks.base import Network
-from distress.training.devices import best_device, padded_on, predict
+from distress.training.devices import best_device, padded_on, predict, sent_to
 from distress.training.examples import Examples, batches_by_length, classes_of
 from distress.training.losses import task_loss
 from distress.training.objective import Objective
@@ -42,7 +42,8 @@ class _Progress:
     step: int = 0
     finished: bool = False
     history: list[Epoch] = field(default_factory=list)
-    sums: Epoch = field(default_factory=dict)  # of the epoch under way
+    # Of the epoch under way. To read a tensor's value in every step would make the processor wait for the GPU.
+    sums: dict[str, Any] = field(default_factory=dict)
     best_epoch: int = 0
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
 
@@ -78,7 +79,7 @@ def fit(
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * _rate_share(progress.step, steps, schedule)
             ids, mask = padded_on(device, [train.windows[row] for row in rows])
-            terms = objective(ids, mask, *(torch.from_numpy(column[rows]).to(device) for column in columns))
+            terms = objective(ids, mask, *(sent_to(device, column[rows]) for column in columns))
             torch.autograd.backward([term for term in terms.values() if term.requires_grad])
             if schedule.clip:
                 nn.utils.clip_grad_norm_(objective.parameters(), schedule.clip)
@@ -86,7 +87,7 @@ def fit(
             if "shrinker" in parts:
                 parts["shrinker"].step(progress.step)
             optimiser.zero_grad(set_to_none=False)
-            figures = {f"{name}_loss": term.item() / steps_per_epoch for name, term in terms.items()}
+            figures = {f"{name}_loss": term.detach() / steps_per_epoch for name, term in terms.items()}
             for name, value in {**figures, "cpu_seconds": time.process_time() - started}.items():
                 progress.sums[name] = progress.sums.get(name, 0.0) + value
             progress.step += 1
@@ -123,7 +124,7 @@ def _rate_share(step: int, steps: int, schedule: Schedule) -> float:
 
 
 def _close_epoch(progress: _Progress, network: Network, valid: Examples, schedule: Schedule, *, last: bool) -> None:
-    progress.history.append(progress.sums | _validate(network, valid))
+    progress.history.append({name: float(value) for name, value in progress.sums.items()} | _validate(network, valid))
     progress.sums = {}
     epoch = len(progress.history) - 1
     figure = f"valid_{schedule.keep_best}"
