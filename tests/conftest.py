@@ -8,6 +8,7 @@ from hypothesis import settings
 # Tiny models gain nothing from threads, and on a busy machine torch's threads spin for minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.register_profile("deep", max_examples=400, deadline=None, database=None)
 settings.load_profile("quick")
 
 

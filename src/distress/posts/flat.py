@@ -8,11 +8,17 @@ _EVIDENCE = ["word", "start", "end", "weight"]
 
 def flatten(frame: pl.DataFrame, *, keep_nested: bool = False) -> pl.DataFrame:
     """Leave only strings, numbers and Booleans. Evidence becomes the words that raise the score."""
-    return pl.DataFrame([column if keep_nested and column.dtype.is_nested() else _flat(column) for column in frame])
+    return pl.DataFrame([column if keep_nested and _fits_json(column.dtype) else _flat(column) for column in frame])
+
+
+def _fits_json(kind: pl.DataType) -> bool:
+    return kind.is_nested() and pl.Binary not in pl.datatypes.unpack_dtypes(kind)
 
 
 def _flat(column: pl.Series) -> pl.Series:
     kind = column.dtype
+    if isinstance(kind, pl.BaseExtension):  # such as a UUID, or pandas' period
+        return _flat(column.ext.storage())
     if kind.is_numeric() or kind in (pl.String, pl.Boolean):
         return column
     if isinstance(kind, pl.Datetime):

@@ -18,7 +18,7 @@ def parquet_table(name: str, file: IO[bytes]) -> Table:
         # Without these two settings, memory grows with the row group and with the file.
         parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         schema = pl.DataFrame(parquet.schema_arrow.empty_table()).schema
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged from error
     rows_read = 0
 
@@ -26,6 +26,7 @@ def parquet_table(name: str, file: IO[bytes]) -> Table:
         nonlocal rows_read
         try:
             for batch in parquet.iter_batches(CHUNK_ROWS, use_threads=False):
+                batch.validate(full=True)  # Polars trusts Arrow's text to be UTF-8
                 rows_read += len(batch)
                 yield Chunk(pl.DataFrame(batch), {})
         except (pa.ArrowException, OSError) as error:

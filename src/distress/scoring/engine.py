@@ -26,7 +26,7 @@ TOKENS_PER_RUN = 384
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:
