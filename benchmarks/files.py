@@ -35,16 +35,17 @@ def command(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "distress", *map(str, arguments)]
 
 
-def peak_memory(*arguments: object) -> str:
-    peak = 0
-    with psutil.Popen(command(*arguments), stderr=subprocess.DEVNULL) as process:
+def time_and_memory(*arguments: object) -> tuple[float, str]:
+    """A command's seconds and its peak memory."""
+    peak, start = 0, time.perf_counter()
+    with psutil.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, process.memory_info().rss)
             time.sleep(0.02)
         if process.returncode:
             raise SystemExit(f"distress {arguments} failed")
-    return f"{peak / 1e6:.0f} MB"
+    return time.perf_counter() - start, f"{peak / 1e6:.0f} MB"
 
 
 def start_up() -> Rows:
@@ -58,11 +59,11 @@ def memory(tweets: Path, dump: Path, scratch: Path) -> Rows:
     tenth, output = scratch / "tenth.csv", scratch / "scores.parquet"
     with open_writer(tenth) as writer:
         writer.write(read_table(tweets / "COVIDSenti-A.csv").head(9_000))
-    yield "Peak memory, 9,000 tweets", peak_memory("score", tenth, "-o", output)
-    start = time.perf_counter()
-    yield "Peak memory, 90,000 tweets", peak_memory("score", tweets, "-o", output)
-    yield ("The same run, CSV to Parquet, whole process", f"{90_000 / (time.perf_counter() - start):,.0f} a second")
-    sampled = peak_memory("score", dump, "--sample", 0.05, "-o", output)
+    yield "Peak memory, 9,000 tweets", time_and_memory("score", tenth, "-o", output)[1]
+    taken, peak = time_and_memory("score", tweets, "-o", output)
+    yield "Peak memory, 90,000 tweets", peak
+    yield "The same run, CSV to Parquet, whole process", f"{90_000 / taken:,.0f} a second"
+    _, sampled = time_and_memory("score", dump, "--sample", 0.05, "-o", output)
     yield "Peak memory, the Reddit dump read whole and 5% scored", sampled
 
 

@@ -25,6 +25,6 @@ def cli():
 
     def run(*arguments, **options):
         command = [sys.executable, "-m", "distress", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+        return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False, **options)
 
     return run

@@ -35,6 +35,7 @@ WRONG = {
     "commas.csv": (b",,\n,,\n", "is empty|no posts"),
     "header.csv": (b"id,text\n", "no posts"),
     "numbers.csv": (b"a,b\n1,2\n", "no column that looks like posts"),
+    "ids.csv": (b"id\nt3_a1\nt3_b2\n", "no column that looks like posts"),
     "unclosed.csv": (b'id,text\n1,fine\n2,"never closed\n3,lost\n', "line 3: a quote opens"),
     "old.xls": (b"\xd0\xcf\x11\xe0" + NOISE, "Save it as xlsx"),
     "archive.zip": (zipped("posts.csv"), "Unpack it"),

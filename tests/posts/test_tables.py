@@ -268,3 +268,8 @@ def test_input_columns_named_like_results_are_kept(save):
             "status": "ok",
         }
     ]
+
+
+def test_a_table_copied_out_of_markdown(save, read):
+    posts = read(save("posts.csv", "```csv\nid,text\n1,a calm day\n2,a long night\n```\n"))
+    assert posts["read"].to_list() == ["a calm day", "a long night"]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from distress.posts.errors import InputError
+from distress.posts.flat import flatten
 
 _BODY_NAMES = ("selftext", "body")
 _TEXT_NAMES = frozenset(
@@ -13,6 +14,7 @@ _TEXT_NAMES = frozenset(
 )
 _WORD = r"\p{L}\S*\s+"
 _CLOCK = r"\d:\d\d:\d\d"
+_CODE = r"^\S*\d\S*$"
 _PROSE_WORDS = 3
 
 
@@ -39,7 +41,7 @@ def find_column(wanted: str, columns: Sequence[str], source: str) -> str:
 
 def find_text_columns(head: pl.DataFrame, source: str) -> tuple[str, ...]:
     """The post's column, or its title and body, judged by the names and the first rows."""
-    if head.width == 1:
+    if head.width == 1 and not _holds_codes(head.to_series()):
         return (head.columns[0],)
     words = {column.name: _mean_words(column) for column in head if not column.dtype.is_nested()}
     named = [name for name in words if is_text_name(name)]
@@ -58,6 +60,15 @@ def find_text_columns(head: pl.DataFrame, source: str) -> tuple[str, ...]:
 def list_names(names: Sequence[str], limit: int = 20) -> str:
     shown = ", ".join(repr(name[:40]) for name in names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
+
+
+def _holds_codes(column: pl.Series) -> bool:
+    """Whether it has ids or numbers, and not posts of one word."""
+    if is_text_name(column.name) or column.dtype.is_nested() or column.dtype == pl.Binary:
+        return False
+    cells = flatten(column.to_frame()).to_series().drop_nulls().cast(pl.String).str.strip_chars()
+    # The first cell can be a header that was not taken for one.
+    return len(cells) > 1 and cells[1:].str.contains(_CODE).all()
 
 
 def _mean_words(column: pl.Series) -> float:

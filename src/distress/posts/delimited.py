@@ -18,6 +18,8 @@ _DELIMITERS = "\t,;|"
 # Stands in for the delimiter of a one-column file, whose commas belong to the posts.
 _NO_DELIMITER = "\ud800"
 _TABLE_SUFFIXES = (".csv", ".tsv")
+# A table that was copied out of Markdown ends in a fence.
+_NOT_ROWS = ("", "```")
 
 
 def delimited_table(name: str, suffix: str, head: str, rest: Iterable[str], hints: Collection[str]) -> Table:
@@ -96,7 +98,7 @@ def _rows(name: str, lines: Iterator[str], delimiter: str, spaced: bool) -> Iter
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
                 # A lone quoted empty cell is a row; a spreadsheet's row of bare delimiters is not.
-                if "".join(cells).strip() or (len(cells) == 1 and '"' in record[0]):
+                if "".join(cells).strip() not in _NOT_ROWS or (len(cells) == 1 and '"' in record[0]):
                     yield number, cells
                 number += len(record)
                 record.clear()
