@@ -16,12 +16,15 @@ _MARKERS = frozenset(
     "would there their your when who how can can't out like if because she his has get should which of".split()
     for form in (word, word.capitalize(), word.lower(), word.replace("'", "’"))
 )
+# English too, but the detector takes one of these as proof of another language, and would refuse "im so alone".
+_MISLEADING = frozenset({"i", "im", "am", "so", "die", "was", "dont", "non"})
 SAMPLE_CHUNKS = 120
 LAST_LATIN = "\u024f"
 
 
 def _letters_of(chunk: str) -> str:
-    return " ".join(word for piece in pieces_of(chunk) if (word := chunk[piece.start : piece.end])[0].isalpha())
+    words = (chunk[piece.start : piece.end] for piece in pieces_of(chunk))
+    return " ".join(word for word in words if word[0].isalpha() and word.lower() not in _MISLEADING)
 
 
 _letters = Memo(_letters_of)
@@ -41,8 +44,8 @@ def is_english(chunks: list[str]) -> bool:
     guesses = _detector().detect(sample.lower(), k=3, model="lite")
     english = sum(float(guess["score"]) for guess in guesses if guess["lang"] == "en")
     best, words = float(guesses[0]["score"]), sample.count(" ") + 1
-    sure_enough = 0.95 if words == 1 else 0.8 if words == 2 else 0.6 if words < 6 else 0.3
-    return english >= 0.1 or best < sure_enough
+    sure_enough = 0.8 if words == 2 else 0.6 if words < 6 else 0.3
+    return words == 1 or english >= 0.1 or best < sure_enough
 
 
 @cache
