@@ -47,4 +47,6 @@ def main() -> None:
             raise
         line = "".join(c if c.isprintable() else " " for c in str(error))
         typer.echo(f"error: {line}", err=True)
+        # A library's half-written file would add a traceback of its own as it is collected.
+        sys.unraisablehook = lambda _: None
         sys.exit(2)

@@ -71,4 +71,5 @@ def command(
         progress=partial(progress, unit="steps"),
     )
     print_tables([validation_table(outcome.package.open(), taken.valid)])
-    note(f"Wrote {output}. Use it with: distress score FILE --model {output}")
+    typed = f'"{output}"' if " " in str(output) else output
+    note(f"Wrote {output}. Use it with: distress score FILE --model {typed}")

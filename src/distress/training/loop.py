@@ -159,9 +159,12 @@ def _validate(network: Network, valid: Examples) -> Epoch:
 def _save(path: Path, progress: _Progress, parts: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    torch.save(
-        {"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}}, partial
-    )
+    state = {"progress": vars(progress), "parts": {name: part.state_dict() for name, part in parts.items()}}
+    try:
+        torch.save(state, partial)
+    except RuntimeError as error:  # how torch reports a full disk
+        partial.unlink(missing_ok=True)
+        raise OSError("the checkpoint could not be saved") from error
     partial.replace(path)
 
 

@@ -9,7 +9,7 @@ from random import Random
 from msgspec.structs import replace
 
 from distress.posts import InputError, open_posts
-from distress.posts.atomic import hidden_beside
+from distress.posts.atomic import cannot_write, hidden_beside
 from distress.scoring.status import Status, screen
 from distress.training.builders import read_out_network
 from distress.training.card import as_text, model_card, validation_table
@@ -98,9 +98,12 @@ def train_into(
         )
     }
     work = hidden_beside(folder, "training")
-    with workspace(work, settings, restart=True):
-        outcome = train(data, recipe, seed=seed, passages=passages, work=work, progress=progress)
-        save(outcome, folder, transformers=transformers)
+    try:
+        with workspace(work, settings, restart=True):
+            outcome = train(data, recipe, seed=seed, passages=passages, work=work, progress=progress)
+            save(outcome, folder, transformers=transformers)
+    except OSError as error:
+        raise cannot_write(folder, error) from error
     shutil.rmtree(work, ignore_errors=True)
     return outcome
 
