@@ -59,3 +59,9 @@ def test_the_readme_shows_the_bundled_models_real_scores(model):
     assert [float(cell) for row in shown for cell in row[1:]] == pytest.approx(
         scores["stress", "depression"].to_numpy().flatten(), abs=0.02
     )
+
+
+def test_the_command_reference_is_current():
+    from docs import commands
+
+    assert text_of(commands.PAGE) == "\n".join(commands.lines()) + "\n", "run: python -m docs.commands"

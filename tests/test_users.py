@@ -2,12 +2,11 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
-import pandas as pd
 import polars as pl
 import pytest
-from sklearn.model_selection import cross_val_predict
 from typer.testing import CliRunner
 
 import distress
@@ -77,15 +76,10 @@ def test_a_moderator_reviews_restarts_and_trains_on_the_decisions(model, tmp_pat
 
 def test_an_ml_researcher_compares_recipes_and_serves_the_best(tmp_path):
     texts, moods = tiny_posts(90, ("stress", "calm", "anger"))
-    posts = pd.DataFrame({"text": texts, "mood": moods})
-    labels = pd.DataFrame({"tense": posts["mood"] == "stress", "upset": posts["mood"] != "calm"})
-    accuracy = {
-        recipe: (cross_val_predict(distress.TextClassifier(recipe), posts["text"], labels, cv=2) == labels).mean(
-            axis=None
-        )
-        for recipe in ("logistic-regression", "svm")
-    }
-    distress.TextClassifier(max(accuracy, key=accuracy.get)).fit(posts["text"], labels).save("best")
+    labels = {"tense": [mood == "stress" for mood in moods], "upset": [mood != "calm" for mood in moods]}
+    pl.DataFrame({"text": texts} | labels).cast({pl.Boolean: pl.Int8}).write_csv("labelled.csv")
+    guide = (Path(__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
+    exec(guide.partition("```python")[2].partition("```")[0], {})
     best, text = distress.load("best"), "I am so terrified about dinner."
     assert best.explain(text).top("tense", 1)[0].word == "terrified"
     with running(best, tmp_path / "review.sqlite") as service:

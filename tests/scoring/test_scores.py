@@ -56,6 +56,13 @@ def test_one_string_is_one_post_and_no_text_is_no_row(model):
     assert model.score([]).is_empty()
 
 
+def test_overlapping_blocks_keep_their_order(model, monkeypatch):
+    texts = [*CALM, None, DISTRESSED] * 3
+    expected = model.score(texts)
+    monkeypatch.setattr("distress.scoring.scorer.BLOCK_POSTS", 4)
+    assert distress.load(threads=2).score(iter(texts)).equals(expected)
+
+
 def test_a_whole_table_is_refused(model):
     with pytest.raises(TypeError, match="one column"):
         model.score(pd.DataFrame({"text": CALM}))

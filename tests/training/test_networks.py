@@ -13,7 +13,7 @@ from distress.networks.transformer import DRTransformer, Shape
 from distress.scoring.engine import open_session
 from distress.training import cutting, loop
 from distress.training.examples import Posts, first_windows, pad
-from distress.training.export import to_onnx
+from distress.training.export import to_onnx, with_optional_evidence
 from distress.training.loop import Run
 from distress.training.quantise import quantise
 from distress.training.recipes import DR_MENDED, DR_TRANSFORMER
@@ -65,6 +65,16 @@ def test_the_graph_computes_what_the_network_does(network):
         session = open_session(graph.SerializeToString())
         logits = [session.run(["logits"], {"ids": np.stack([window] * 3)})[0][2] for window in WINDOWS]
         np.testing.assert_allclose(logits, expected, atol=tolerance)
+
+
+def test_evidence_is_computed_only_when_it_is_wanted():
+    graph = quantise(to_onnx(explaining_student(None)), WINDOWS)
+    always, optional = (open_session(each.SerializeToString()) for each in (graph, with_optional_evidence(graph)))
+    inputs, names = {"ids": WINDOWS[2][None]}, ["logits", "evidence"]
+    logits, evidence = optional.run(names, inputs)
+    np.testing.assert_allclose(evidence, always.run(names, inputs)[1], atol=1e-5)
+    same_logits, nothing = optional.run(names, inputs | {"explain": np.array(False)})
+    assert (same_logits.tolist(), nothing.size) == (logits.tolist(), 0)
 
 
 @pytest.mark.parametrize("family", ["Bert", "Roberta", "Electra", "MPNet", "DistilBert", "DebertaV2"])

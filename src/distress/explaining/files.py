@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from distress.explaining.evidence import Evidence
@@ -19,12 +20,18 @@ class Explained(NamedTuple):
 
 def explain_batches(model: Scorer, batches: Iterable[Batch], method: str | None = None) -> Iterator[Explained]:
     """Every post, in order, a block at a time."""
+
+    def begun(batch: Batch) -> tuple[Batch, Iterator[Evidence]]:
+        """The first block is all of a batch, except with the slow methods, which must show progress."""
+        blocks = weigh(model, batch.texts, method) if batch.texts else iter(())
+        return batch, chain(list(islice(blocks, 1)), blocks)
+
     count, share_before = 0, 0.0
-    for batch in batches:
+    for batch, blocks in model.overlapped(begun, batches):
         column = next((name for name in batch.table.columns if simplified(name) == "id"), None)
         ids = batch.table[column].to_list() if column else [None] * len(batch.texts)
         done = 0
-        for evidence in weigh(model, batch.texts, method) if batch.texts else ():
+        for evidence in blocks:
             rows = slice(done, done := done + len(evidence.texts))
             titles = [
                 f"Post {number:,}" + ("" if own is None or str(own) == str(number) else f", id {own}")

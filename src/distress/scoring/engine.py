@@ -1,8 +1,9 @@
 """Runs a model's graph on every core.
 
-A graph takes `ids` [windows, tokens] and gives `logits` [windows, outputs]. It may also give `evidence`
-[windows, tokens, outputs] and `attention` [windows, tokens, outputs]. Windows share a run only with others of
-the same length and int8 scales are fixed, so nothing is padded and no post can affect another's score.
+A graph takes `ids` [windows, tokens] and gives `logits` [windows, outputs]. It may also give `evidence` and
+`attention`, both [windows, tokens, outputs], and take `explain`, which spares the evidence when it is false. Windows
+share a run only with others of the same length and int8 scales are fixed, so nothing is padded and no post can affect
+another's score.
 """
 
 import os
@@ -47,6 +48,7 @@ class Engine:
         self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="distress")
         self._process = os.getpid()
         self.token_outputs = frozenset(output.name for output in self._session.get_outputs()) - {"logits"}
+        self._takes_explain = any(item.name == "explain" for item in self._session.get_overridable_initializers())
 
     def run(self, windows: Sequence[Ids], token_output: str | None = None) -> tuple[Floats, Floats]:
         """Logits [windows, outputs] and, if one is named, a token output in step with the joined windows."""
@@ -58,10 +60,11 @@ class Engine:
             size = max(1, TOKENS_PER_RUN // (length + 2))
             groups += [rows[first : first + size] for first in range(0, len(rows), size)]
         names = ["logits", token_output] if token_output else ["logits"]
+        options = {"explain": np.array(token_output == "evidence")} if self._takes_explain else {}
 
         def run_group(rows: list[int]) -> list[Floats]:
             ids = self._preparer.framed(np.array([windows[row] for row in rows]))
-            results: list[Floats] = self._session.run(names, {"ids": ids})
+            results: list[Floats] = self._session.run(names, {"ids": ids} | options)
             return results
 
         # A forked child inherits the pool but not its threads.

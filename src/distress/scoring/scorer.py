@@ -1,8 +1,9 @@
 """Posts in, calibrated probabilities out."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,7 +18,7 @@ from distress.scoring.folder import BUNDLED, GRAPH, TOKENIZER, Manifest, ModelEr
 from distress.scoring.status import Status, status_and_ids
 from distress.scoring.tokens import Ids, TextPreparer
 
-BLOCK_POSTS = 4096
+BLOCK_POSTS = 2048
 DECIMALS = 6
 
 
@@ -61,7 +62,17 @@ class Scorer:
 
     def score(self, texts: Iterable[object]) -> pl.DataFrame:
         """A row for each text: each output's probability, its flag, and the status."""
-        return pl.concat([self.table(self.read(block)) for block in blocks_of(texts)], rechunk=True)
+        return pl.concat(map(self.table, self.overlapped(self.read, blocks_of(texts))), rechunk=True)
+
+    def overlapped[Item, Result](self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """`map`, two items at a time, so that the network does not wait for the Python before and after it."""
+        remaining = iter(items)
+        first = list(islice(remaining, 2))
+        if len(first) < 2 or self.engine.threads == 1:
+            yield from map(work, chain(first, remaining))
+            return
+        with ThreadPoolExecutor(2, thread_name_prefix="distress-block") as pool:
+            yield from pool.map(work, chain(first, remaining), buffersize=2)
 
     def read(self, texts: Sequence[str | None], token_output: str | None = None) -> Reading:
         """Score the posts that can be scored. `token_output` is one of `engine.token_outputs`."""

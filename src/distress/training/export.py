@@ -3,8 +3,10 @@
 import io
 import warnings
 
+import numpy as np
 import onnx
 import torch
+from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from distress.networks.base import Network
@@ -53,3 +55,41 @@ def to_onnx(network: Network) -> onnx.ModelProto:
     for node in model.graph.node:
         node.ClearField("doc_string")  # it can hold paths of this machine
     return model
+
+
+def with_optional_evidence(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Put the nodes that only `evidence` needs behind the input `explain`, which is true unless it is given.
+
+    ONNX Runtime computes a whole graph, whichever outputs are asked for.
+    """
+    graph = model.graph
+    needed = {output.name for output in graph.output}
+    if "evidence" not in needed:
+        return model
+    needed.remove("evidence")
+    shared: list[onnx.NodeProto] = []
+    optional: list[onnx.NodeProto] = []
+    for node in reversed(graph.node):
+        if needed.isdisjoint(node.output):
+            optional.insert(0, node)
+        else:
+            shared.insert(0, node)
+            needed.update(node.input)
+
+    def branch(name: str, nodes: list[onnx.NodeProto], *constants: onnx.TensorProto) -> onnx.GraphProto:
+        output = helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
+        return helper.make_graph(nodes, name, [], [output], constants)
+
+    # A branch keeps its own weights, since only those are packed for speed when the model is opened.
+    own = [tensor for tensor in graph.initializer if tensor.name not in needed]
+    computed = branch("computed", optional, *own)
+    for node in computed.node:
+        node.output[:] = ["computed" if name == "evidence" else name for name in node.output]
+    nothing = numpy_helper.from_array(np.zeros((0, 0, 0), np.float32))
+    spared = branch("spared", [helper.make_node("Constant", [], ["spared"], value=nothing)])
+    choice = helper.make_node("If", ["explain"], ["evidence"], then_branch=computed, else_branch=spared)
+    inputs = [*graph.input, helper.make_tensor_value_info("explain", onnx.TensorProto.BOOL, [])]
+    constants = [tensor for tensor in graph.initializer if tensor.name in needed]
+    constants.append(numpy_helper.from_array(np.array(True), "explain"))
+    whole = helper.make_graph([*shared, choice], graph.name, inputs, graph.output, constants)
+    return helper.make_model(whole, opset_imports=model.opset_import, ir_version=model.ir_version)

@@ -18,7 +18,7 @@ from distress.scoring.tokens import TextPreparer
 from distress.training.devices import predict
 from distress.training.encoders import check_encoder, encoder_tokenizer
 from distress.training.examples import PAD_MULTIPLE, Examples, Posts, first_windows, to_examples
-from distress.training.export import to_onnx
+from distress.training.export import to_onnx, with_optional_evidence
 from distress.training.loop import Epoch, Run, fit
 from distress.training.quantise import quantise
 from distress.training.settings import Regularisers, Schedule
@@ -76,7 +76,7 @@ class TrainedNetwork(Trained):
 
     def graph(self, sample: Sequence[str]) -> onnx.ModelProto:
         spread = sample[:: max(1, len(sample) // QUANTISING_POSTS)]
-        return quantise(to_onnx(self.network), first_windows(spread, self.preparer))
+        return with_optional_evidence(quantise(to_onnx(self.network), first_windows(spread, self.preparer)))
 
 
 @dataclass(frozen=True)
