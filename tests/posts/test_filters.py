@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from distress.posts import Filters, InputError, open_posts, open_writer
-from distress.posts.dates import DateParser, parse_date, parse_dates
+from distress.posts.dates import DateParser, parse_date
 
 APRIL_3 = datetime(2020, 4, 3, tzinfo=UTC)
 
@@ -74,13 +74,13 @@ def test_filters_on_a_table_need_their_columns(save, read):
     ],
 )
 def test_dates_as_they_are_written(value):
-    assert parse_dates(pl.Series("when", [None, value]), "file").to_list() == [None, APRIL_3]
+    assert DateParser("file")(pl.Series("when", [None, value])).to_list() == [None, APRIL_3]
 
 
 @pytest.mark.parametrize("values", [["03/04/2020"], ["03.04.20 10:00"], ["25/04/2020", "04/25/2020"]])
 def test_an_ambiguous_date_is_refused(values):
     with pytest.raises(InputError, match="day first or month first"):
-        parse_dates(pl.Series("when", values), "file")
+        DateParser("file")(pl.Series("when", values))
     with pytest.raises(InputError, match=r"--since .* YYYY-MM-DD"):
         parse_date(values[0], "--since")
 
@@ -94,7 +94,7 @@ def test_one_clear_date_settles_the_order(telling, later):
 
 def test_a_post_in_the_date_column_is_not_quoted():
     with pytest.raises(InputError, match="a value is not a date"):
-        parse_dates(pl.Series("when", ["something personal"]), "file")
+        DateParser("file")(pl.Series("when", ["something personal"]))
 
 
 def test_a_folder_is_read_in_order_with_all_its_columns(save, read, tmp_path):

@@ -76,11 +76,6 @@ class DateParser:
         )
 
 
-def parse_dates(column: pl.Series, source: str) -> pl.Series:
-    """A whole column as UTC times. A value that is ambiguous or no date is refused."""
-    return DateParser(source)(column)
-
-
 def parse_date(text: str, option: str) -> datetime:
     """An option's date, as a UTC time."""
     date: datetime | None = known_dates(pl.Series([text]))[0]

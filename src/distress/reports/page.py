@@ -12,14 +12,13 @@ from io import BytesIO
 from math import isnan
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from distress.posts import atomic_path
 
 if TYPE_CHECKING:
-    import polars as pl
     from matplotlib.figure import Figure
 
 NOTICE = "This is a screening aid for text, not a diagnosis and not a suicide-risk detector."
@@ -32,10 +31,6 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
-
-    @classmethod
-    def from_frame(cls, frame: pl.DataFrame, caption: str = "") -> Self:
-        return cls(frame.columns, frame.rows(), caption)
 
     @property
     def cells(self) -> list[list[str]]:
