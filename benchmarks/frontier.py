@@ -1,13 +1,12 @@
 """Accuracy against speed on Dreaddit's test split: `python -m benchmarks.frontier`.
 
-Each rival is trained at several settings, and the best on validation data is kept. Predictions are stored by row id
+Where a rival is trained at several settings, the best on validation data is kept. Predictions are stored by row id
 in `results/frontier`, so that a second run trains only what it needs for the timing.
 """
 
 import argparse
 import json
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 
 import distress
 from benchmarks import peers
-from benchmarks.rivals import RIVALS, ROBERTA, labels_of, set_fit
+from benchmarks.rivals import RIVALS, ROBERTA_BASE, labels_of, set_fit, train_roberta
 from distress.evaluation.metrics import Estimate, Predictions, metrics_with_intervals
 from distress.papers import datasets
 from distress.papers.runner import Runner
@@ -32,7 +31,9 @@ from distress.training.progress import silent
 from distress.training.recipes import DR_TRANSFORMER
 
 ROUNDS = 3
-OURS, ITS_TEACHER, PAPER = "distress", "Its teacher", "DR-Transformer as published"
+OURS, ITS_TEACHER, PAPER = "distress", "e5-small", "DR-Transformer as published"
+# These take long to train, so they resume from a checkpoint.
+RESUMED = {ITS_TEACHER: train_teacher, "RoBERTa-base": train_roberta}
 Point = tuple[dict[str, Estimate], list[float]]  # the metrics, and posts a second in each round
 
 
@@ -49,9 +50,9 @@ def tuned(rival: str, corpus: Corpus, run: object = None) -> dict:
     return {"setting": setting, "validation": aucs} | by_row_id(test, classifiers[setting](test["text"].to_list()))
 
 
-def teacher_answers(corpus: Corpus, work: Path, run: object = None) -> dict:
-    test = datasets.dreaddit(corpus.data, "test")
-    return by_row_id(test, expit(train_teacher(corpus, work, silent).logits(test["text"].to_list())[:, 0]))
+def resumed_answers(name: str, corpus: Corpus, work: Path, run: object = None) -> dict:
+    test, trained = datasets.dreaddit(corpus.data, "test"), RESUMED[name](corpus, work, silent)
+    return by_row_id(test, expit(trained.logits(test["text"].to_list())[:, 0]))
 
 
 def by_row_id(test, probabilities) -> dict:
@@ -71,7 +72,7 @@ def engines(found: dict[str, dict], corpus: Corpus) -> dict[str, peers.Scoring]:
     return {
         OURS: distress.load().score,
         ITS_TEACHER: in_int8(TEACHER),
-        "RoBERTa-base": in_int8(replace(TEACHER, encoder=ROBERTA)),
+        "RoBERTa-base": in_int8(ROBERTA_BASE),
         "MiniLM-L6": peers.tuned_peer(usable_cores()),
         "SetFit": set_fit(1, train.sample(20, 0), valid),
         **{name: RIVALS[name][found[name]["setting"]](train, valid) for name in ("model2vec", "fastText", "TF-IDF")},
@@ -99,7 +100,13 @@ def plot(points: dict[str, Point]) -> Figure:
         across, upward = [[rate - min(rates)], [max(rates) - rate]], [[auc.value - auc.low], [auc.high - auc.value]]
         axes.errorbar(rate, auc.value, upward, across, "o", color=colour, elinewidth=1)
         weight = "bold" if name == OURS else "normal"
-        axes.annotate(name, (rate, auc.value), (6, 4), textcoords="offset points", weight=weight)
+        axes.annotate(
+            name + " (its teacher)" * (name == ITS_TEACHER),
+            (rate, auc.value),
+            (6, 4),
+            textcoords="offset points",
+            weight=weight,
+        )
     axes.set(
         xscale="log", xlabel=f"Posts a second on {usable_cores()} cores", ylabel="Stress AUC on Dreaddit's test split"
     )
@@ -117,7 +124,7 @@ def main() -> None:
     test = datasets.dreaddit(corpus.data, "test")
     found = {
         OURS: by_row_id(test, distress.score(test["text"])["stress"]),
-        ITS_TEACHER: runner.result("teacher", partial(teacher_answers, corpus, arguments.work)),
+        **{name: runner.result(name, partial(resumed_answers, name, corpus, arguments.work)) for name in RESUMED},
         **{rival: runner.result(rival, partial(tuned, rival, corpus)) for rival in RIVALS},
         PAPER: json.loads(Path("results/dr-transformer/runs/dr-transformer-42.json").read_bytes()),
     }

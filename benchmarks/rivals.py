@@ -11,11 +11,29 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.peers import MINILM, ROBERTA
+from distress.training.builders import read_out_network
+from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.teacher import TEACHER
 from distress.training.examples import Posts
 from distress.training.loop import Run
+from distress.training.progress import Progress
+from distress.training.recipe import TrainedNetwork
 from distress.training.recipes import FINE_TUNE
 
 Classifier = Callable[[list[str]], np.ndarray]  # the probability of stress
+ROBERTA_BASE = replace(
+    TEACHER,
+    encoder=ROBERTA,
+    network=partial(read_out_network, frozen_layers=6),
+    schedule=replace(TEACHER.schedule, learning_rate=5e-5, batch_size=16),
+)
+
+
+def train_roberta(corpus: Corpus, work: Path, progress: Progress) -> TrainedNetwork:
+    """On both of the labels that Dreaddit's texts have."""
+    with progress("RoBERTa") as update:
+        run = Run(0, work / "roberta.pt", update)
+        return ROBERTA_BASE.fit(corpus.dreaddit(validation=False), corpus.dreaddit(validation=True), run)
 
 
 def labels_of(posts: Posts) -> list[int]:
@@ -34,7 +52,13 @@ def set_fit(steps: int, train: Posts, valid: Posts) -> Classifier:
     model = SetFitModel.from_pretrained(MINILM)
     with tempfile.TemporaryDirectory() as scratch:
         arguments = TrainingArguments(
-            scratch, batch_size=32, max_steps=steps, num_iterations=5, save_strategy="no", report_to="none"
+            scratch,
+            batch_size=16,
+            max_steps=steps,
+            num_iterations=1,
+            max_length=128,
+            save_strategy="no",
+            report_to="none",
         )
         Trainer(model, arguments, Dataset.from_dict({"text": train.texts, "label": labels_of(train)})).train()
     return lambda texts: model.predict_proba(texts, as_numpy=True)[:, 1]
@@ -80,9 +104,8 @@ def tf_idf(strength: float, train: Posts, valid: Posts) -> Classifier:
 
 
 RIVALS = {
-    "RoBERTa-base": {f"rate {rate}": partial(fine_tuned, ROBERTA, rate) for rate in (1.5e-5, 3e-5)},
-    "MiniLM-L6": {f"rate {rate}": partial(fine_tuned, MINILM, rate) for rate in (5e-5, 8e-5, 1.2e-4)},
-    "SetFit": {f"{steps} steps": partial(set_fit, steps) for steps in (150, 500)},
+    "MiniLM-L6": {f"rate {rate}": partial(fine_tuned, MINILM, rate) for rate in (8e-5,)},
+    "SetFit": {f"{steps} steps": partial(set_fit, steps) for steps in (100,)},
     "model2vec": {f"rate {rate}": partial(model_to_vec, rate) for rate in (3e-4, 1e-3)},
     "fastText": {
         f"{epochs} epochs, {ngrams}-grams": partial(fast_text, epochs, ngrams)
