@@ -34,6 +34,8 @@ ROUNDS = 3
 OURS, ITS_TEACHER, PAPER = "distress", "e5-small", "DR-Transformer as published"
 # These take long to train, so they resume from a checkpoint.
 RESUMED = {ITS_TEACHER: train_teacher, "RoBERTa-base": train_roberta}
+LABELS = {ITS_TEACHER: "e5-small\n(its teacher)", "RoBERTa-base": "RoBERTa-\nbase", "MiniLM-L6": "   MiniLM-L6"}
+LABELLED_BELOW = {"SetFit", "MiniLM-L6", PAPER}
 Point = tuple[dict[str, Estimate], list[float]]  # the metrics, and posts a second in each round
 
 
@@ -100,18 +102,16 @@ def plot(points: dict[str, Point]) -> Figure:
         across, upward = [[rate - min(rates)], [max(rates) - rate]], [[auc.value - auc.low], [auc.high - auc.value]]
         axes.errorbar(rate, auc.value, upward, across, "o", color=colour, elinewidth=1)
         weight = "bold" if name == OURS else "normal"
+        label = LABELS.get(name, name)
+        end, side, offset = (auc.low, "top", -3) if name in LABELLED_BELOW else (auc.high, "bottom", 3)
         axes.annotate(
-            name + " (its teacher)" * (name == ITS_TEACHER),
-            (rate, auc.value),
-            (6, 4),
-            textcoords="offset points",
-            weight=weight,
+            label, (rate, end), (0, offset), textcoords="offset points", ha="center", va=side, weight=weight, size=9
         )
     axes.set(
         xscale="log", xlabel=f"Posts a second on {usable_cores()} cores", ylabel="Stress AUC on Dreaddit's test split"
     )
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(x=0.12)
+    axes.margins(x=0.08, y=0.1)
     return figure
 
 
