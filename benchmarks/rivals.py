@@ -11,20 +11,32 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.peers import MINILM, ROBERTA
+from distress.networks.base import Network
 from distress.training.builders import read_out_network
 from distress.training.bundled.corpus import Corpus
 from distress.training.bundled.teacher import TEACHER
 from distress.training.examples import Posts
 from distress.training.loop import Run
 from distress.training.progress import Progress
-from distress.training.recipe import TrainedNetwork
+from distress.training.recipe import Sizes, TrainedNetwork
 from distress.training.recipes import FINE_TUNE
 
 Classifier = Callable[[list[str]], np.ndarray]  # the probability of stress
+FROZEN_LAYERS = 6
+
+
+def half_frozen(sizes: Sizes) -> Network:
+    """Lower layers that need no gradient make a base model trainable on a CPU."""
+    network = read_out_network(sizes)
+    network.model.embeddings.requires_grad_(False)
+    network.model.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+    return network
+
+
 ROBERTA_BASE = replace(
     TEACHER,
     encoder=ROBERTA,
-    network=partial(read_out_network, frozen_layers=6),
+    network=half_frozen,
     schedule=replace(TEACHER.schedule, learning_rate=5e-5, batch_size=16),
 )
 
@@ -104,8 +116,8 @@ def tf_idf(strength: float, train: Posts, valid: Posts) -> Classifier:
 
 
 RIVALS = {
-    "MiniLM-L6": {f"rate {rate}": partial(fine_tuned, MINILM, rate) for rate in (8e-5,)},
-    "SetFit": {f"{steps} steps": partial(set_fit, steps) for steps in (100,)},
+    "MiniLM-L6": {"rate 8e-05": partial(fine_tuned, MINILM, 8e-5)},
+    "SetFit": {"100 steps": partial(set_fit, 100)},
     "model2vec": {f"rate {rate}": partial(model_to_vec, rate) for rate in (3e-4, 1e-3)},
     "fastText": {
         f"{epochs} epochs, {ngrams}-grams": partial(fast_text, epochs, ngrams)

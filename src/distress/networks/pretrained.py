@@ -38,16 +38,13 @@ class _OnEncoder(Network):
 
 
 class PretrainedReadOut(_OnEncoder):
-    """An encoder with frozen word embeddings under a read-out. Freezing its lower layers too saves their gradients."""
+    """An encoder with frozen word embeddings under a read-out."""
 
     attends_for_each_output = True
 
-    def __init__(self, encoder: str, *, outputs: int, frozen_layers: int = 0) -> None:
+    def __init__(self, encoder: str, *, outputs: int) -> None:
         super().__init__(AutoModel.from_pretrained(encoder, attn_implementation="eager", dtype="float32"))
         self.model.get_input_embeddings().requires_grad_(False)
-        if frozen_layers:
-            self.model.embeddings.requires_grad_(False)
-            self.model.encoder.layer[:frozen_layers].requires_grad_(False)
         self.read_out = ReadOut(self.width, outputs)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Outputs:

@@ -7,11 +7,11 @@ from distress.training.encoders import loading
 from distress.training.recipe import Sizes
 
 
-def read_out_network(sizes: Sizes, *, frozen_layers: int = 0) -> Network:
+def read_out_network(sizes: Sizes) -> Network:
     from distress.networks.pretrained import PretrainedReadOut
 
     with loading(str(sizes.encoder)):
-        return PretrainedReadOut(str(sizes.encoder), outputs=sizes.outputs, frozen_layers=frozen_layers)
+        return PretrainedReadOut(str(sizes.encoder), outputs=sizes.outputs)
 
 
 def stock_network(sizes: Sizes) -> Network:
