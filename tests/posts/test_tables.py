@@ -270,6 +270,11 @@ def test_input_columns_named_like_results_are_kept(save):
     ]
 
 
+def test_a_fence_is_a_post_unless_the_file_opens_with_one(save, read):
+    posts = read(save("posts.csv", "text\na calm day\n```\na long night\n"))
+    assert posts["read"].to_list() == ["a calm day", "```", "a long night"]
+
+
 def test_a_table_copied_out_of_markdown(save, read):
     posts = read(save("posts.csv", "```csv\nid,text\n1,a calm day\n2,a long night\n```\n"))
     assert posts["read"].to_list() == ["a calm day", "a long night"]

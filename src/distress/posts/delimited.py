@@ -18,8 +18,7 @@ _DELIMITERS = "\t,;|"
 # Stands in for the delimiter of a one-column file, whose commas belong to the posts.
 _NO_DELIMITER = "\ud800"
 _TABLE_SUFFIXES = (".csv", ".tsv")
-# A table that was copied out of Markdown ends in a fence.
-_NOT_ROWS = ("", "```")
+_MARKDOWN_FENCE = "```"
 
 
 def delimited_table(name: str, suffix: str, head: str, rest: Iterable[str], hints: Collection[str]) -> Table:
@@ -32,7 +31,10 @@ def delimited_table(name: str, suffix: str, head: str, rest: Iterable[str], hint
     if delimiter == _NO_DELIMITER and suffix not in _TABLE_SUFFIXES and header != 0:
         return _plain_text(lines)
     spaced = header is not None and all(cell.startswith(" ") for cell in grids[delimiter][header][1:] or "-")
-    table = grid_table(name, _rows(name, lines, delimiter, spaced), hints, delimiter)
+    rows = _rows(name, lines, delimiter, spaced)
+    if head.lstrip().startswith(_MARKDOWN_FENCE):
+        rows = (row for row in rows if "".join(row[1]).strip() != _MARKDOWN_FENCE)
+    table = grid_table(name, rows, hints, delimiter)
     names = pl.select(unguard(pl.lit(pl.Series(table.schema.names())))).to_series()
     renamed = dict(zip(table.schema, names, strict=True)) if names.is_unique().all() else {}
     table.schema = table.schema.to_frame().rename(renamed).schema
@@ -98,7 +100,7 @@ def _rows(name: str, lines: Iterator[str], delimiter: str, spaced: bool) -> Iter
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
                 # A lone quoted empty cell is a row; a spreadsheet's row of bare delimiters is not.
-                if "".join(cells).strip() not in _NOT_ROWS or (len(cells) == 1 and '"' in record[0]):
+                if "".join(cells).strip() or (len(cells) == 1 and '"' in record[0]):
                     yield number, cells
                 number += len(record)
                 record.clear()
