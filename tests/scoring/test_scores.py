@@ -56,11 +56,12 @@ def test_one_string_is_one_post_and_no_text_is_no_row(model):
     assert model.score([]).is_empty()
 
 
-def test_overlapping_blocks_keep_their_order(model, monkeypatch):
+@pytest.mark.parametrize("explain", [False, True])
+def test_overlapping_blocks_keep_their_order(model, monkeypatch, explain):
     texts = [*CALM, None, DISTRESSED] * 3
-    expected = model.score(texts)
+    expected = model.score(texts, explain=explain)
     monkeypatch.setattr("distress.scoring.scorer.BLOCK_POSTS", 4)
-    assert distress.load(threads=2).score(iter(texts)).equals(expected)
+    assert distress.load(threads=2).score(iter(texts), explain=explain).equals(expected)
 
 
 def test_a_whole_table_is_refused(model):

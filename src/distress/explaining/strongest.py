@@ -1,6 +1,7 @@
 """The words that count most in each post, as the columns that `score --explain` adds."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -8,17 +9,15 @@ import polars as pl
 from distress.explaining.evidence import DECIMALS, Evidence, Indices, Weights
 from distress.explaining.methods import weigh
 from distress.scoring import Scorer
+from distress.scoring.scorer import blocks_of
 
 STRONGEST = 10
 
 
 def scores_with_evidence(model: Scorer, texts: Iterable[object]) -> pl.DataFrame:
     """The scores, and each output's ten words with the largest weights of either sign, highest first."""
-    blocks = [
-        evidence.scores.hstack([_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(model.names)])
-        for evidence in weigh(model, texts)
-    ]
-    return pl.concat(blocks, rechunk=True)
+    tables = model.overlapped(lambda block: list(map(_table, weigh(model, block))), blocks_of(texts))
+    return pl.concat(chain.from_iterable(tables), rechunk=True)
 
 
 def ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
@@ -29,6 +28,11 @@ def ranked(post: Indices, place: Indices, weights: Weights) -> Indices:
     keys = np.sort(np.ravel_multi_index((post, steps, place), sizes))
     order: Indices = np.arange(len(keys)) - place + keys % sizes[2]
     return order
+
+
+def _table(evidence: Evidence) -> pl.DataFrame:
+    columns = [_column(evidence, k).alias(f"{name}_evidence") for k, name in enumerate(evidence.names)]
+    return evidence.scores.hstack(columns)
 
 
 def _column(evidence: Evidence, output: int) -> pl.Series:
