@@ -21,7 +21,7 @@ DR_MENDED = replace(
     FINE_TUNE,
     name="dr-mended",
     summary="DR-Transformer mended: a pretrained start, half of the query and key rows zero, sharp attention.",
-    schedule=replace(FINE_TUNE.schedule, keep_best="last", patience=None),
+    schedule=replace(FINE_TUNE.schedule, epochs=2, keep_best="last", patience=None),
     regularisers=Regularisers(beta_2=0.05, zero_rows=0.52, entropy_weight=0.1, entropy_target=2.0, saliency_weight=0.1),
 )
 MENDED_TWIN = replace(DR_MENDED, name="dr-mended-twin", regularisers=Regularisers())

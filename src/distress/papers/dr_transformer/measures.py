@@ -13,7 +13,7 @@ from distress.papers.dr_transformer.data import Splits
 from distress.papers.dr_transformer.design import PRETRAINED, SHOWN_POSTS
 from distress.papers.runner import Result
 from distress.training.classical import TrainedClassical
-from distress.training.devices import best_device
+from distress.training.devices import best_device, has_bf16
 from distress.training.examples import Posts, classes_of, first_windows
 from distress.training.loop import Run
 from distress.training.losses import entropy
@@ -33,7 +33,7 @@ def train_and_measure(recipe: Recipe, splits: Splits, run: Run, *, quick: bool) 
         ),
         "history": [{name: round(value, 4) for name, value in epoch.items()} for epoch in trained.history],
         "train_minutes": seconds / 60,
-        "trained_on": "GPU" if isinstance(trained, TrainedNetwork) and best_device().type == "cuda" else "CPU",
+        "trained_on": _hardware() if isinstance(trained, TrainedNetwork) else "CPU",
     }
     passes = QUICK_TIMED_PASSES if quick else TIMED_PASSES
     if isinstance(trained, TrainedClassical):
@@ -59,6 +59,11 @@ def interpretability(trained: TrainedNetwork, posts: Posts) -> Result:
         "read_out_entropy": float(np.mean([entropy(weights) for weights in looks])),
         "deletion_drops": _rounded(attention.deletion_drops(network, windows, looks, mask_id)),
     }
+
+
+def _hardware() -> str:
+    device = best_device()
+    return f"{'GPU' if device.type == 'cuda' else 'CPU'}, {'bf16' if has_bf16(device) else 'fp32'}"
 
 
 def _attention_on_shown_posts(trained: TrainedNetwork) -> list[Result]:

@@ -42,7 +42,7 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
             0, Note("Smoke run: a few rows, two epochs, one seed and a small stand-in. The figures mean nothing.")
         )
     attending = [result for result in results if result.spread("entropy")]
-    first_seeds = [replace(result, runs=result.runs[:1]) for result in results]
+    last_seeds = [replace(result, runs=result.runs[-1:]) for result in results]
     sections = [
         Section("Setting", about),
         _classification(results, standard),
@@ -56,13 +56,13 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
             [
                 Table(
                     ["Model", "Trained on", *EFFICIENCY.values()],
-                    [[r.row.title, r.runs[0]["trained_on"], *_beside(r, EFFICIENCY, ".2f")] for r in first_seeds],
-                    "Table 4. The first seed.",
+                    [[r.row.title, r.runs[0]["trained_on"], *_beside(r, EFFICIENCY, ".2f")] for r in last_seeds],
+                    "Table 4. The last seed.",
                 ),
                 "Our times are processor time, summed over threads; the paper's are from a GPU. Latency is one fp32 "
                 "pass over 128 tokens on the CPU. Memory is the weights and the stored activations of an fp32 batch "
                 "of 16 by 128.",
-                Plot(figures.comparison(first_seeds, EFFICIENCY), "Figure 6. Efficiency, on different hardware."),
+                Plot(figures.comparison(last_seeds, EFFICIENCY), "Figure 6. Efficiency, on different hardware."),
             ],
         ),
     ]
