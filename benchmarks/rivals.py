@@ -53,7 +53,7 @@ def labels_of(posts: Posts) -> list[int]:
 
 
 def fine_tuned(encoder: str, rate: float, train: Posts, valid: Posts) -> Classifier:
-    trained = replace(FINE_TUNE, encoder=encoder).with_pace(None, rate).fit(train, valid, Run())
+    trained = replace(FINE_TUNE, encoder=encoder).with_pace(3, rate).fit(train, valid, Run())
     return lambda texts: expit(trained.logits(texts)[:, 0])
 
 

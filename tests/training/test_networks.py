@@ -16,7 +16,7 @@ from distress.training.examples import Posts, first_windows, pad
 from distress.training.export import to_onnx, with_optional_evidence
 from distress.training.loop import Run
 from distress.training.quantise import quantise
-from distress.training.recipes import DR_MENDED, DR_TRANSFORMER
+from distress.training.recipes import DR_MENDED, DR_TRANSFORMER, FINE_TUNE
 from distress.training.settings import Schedule
 from tests.tiny import tiny_posts
 
@@ -164,3 +164,16 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     assert len(figures) == np.argmax(figures) + 3 < 30
     logits = trained.logits(posts.texts)[:, 0]
     assert np.mean(logits[::2, None] > logits[None, 1::2]) == pytest.approx(max(figures), abs=0.02)
+
+
+def test_a_wider_encoder_gets_a_lower_rate_unless_one_is_given(encoder):
+    posts = mood_posts(16)
+    usual = FINE_TUNE.with_encoder(encoder).with_pace(1, None)
+    too_wide = replace(usual, schedule=replace(usual.schedule, rate_width=16))
+
+    def weights(recipe):
+        return recipe.fit(posts, posts, Run()).network.query_key_weights()[0]
+
+    assert torch.equal(weights(too_wide), weights(usual.with_pace(None, usual.schedule.learning_rate / 2)))
+    assert torch.equal(weights(too_wide.with_pace(None, usual.schedule.learning_rate)), weights(usual))
+    assert not torch.equal(weights(too_wide), weights(usual))

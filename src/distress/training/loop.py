@@ -112,7 +112,8 @@ def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimize
         fresh += objective.projection.parameters()
     is_fresh = set(map(id, fresh))
     others = [parameter for parameter in objective.parameters() if id(parameter) not in is_fresh]
-    groups = [{"params": others, "peak": schedule.learning_rate}, {"params": fresh, "peak": schedule.fresh_rate}]
+    rate = schedule.learning_rate * min(1, (schedule.rate_width or math.inf) / objective.network.width)
+    groups = [{"params": others, "peak": rate}, {"params": fresh, "peak": schedule.fresh_rate}]
     return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
 
 

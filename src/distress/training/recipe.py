@@ -109,7 +109,9 @@ class NetworkRecipe(Recipe):
         if (epochs is not None and epochs < 1) or (learning_rate is not None and not 0 < learning_rate <= 1):
             raise InputError("The epochs must be at least 1, and the learning rate above 0 and at most 1.")
         schedule = replace(self.schedule, epochs=epochs, min_steps=0) if epochs else self.schedule
-        return replace(self, schedule=replace(schedule, learning_rate=learning_rate or schedule.learning_rate))
+        if learning_rate:
+            schedule = replace(schedule, learning_rate=learning_rate, rate_width=None)
+        return replace(self, schedule=schedule)
 
     def fit(self, train: Posts, valid: Posts, run: Run) -> TrainedNetwork:
         untrained = self.start(train, run.seed)

@@ -15,13 +15,15 @@ FINE_TUNE = NetworkRecipe(
     encoder="intfloat/e5-small-v2",
     takes_encoder=True,
     network=read_out_network,
-    schedule=Schedule(epochs=3, learning_rate=6e-5, warm_up=0.1, clip=1.0, min_steps=100, keep_best="auc", patience=3),
+    schedule=Schedule(
+        epochs=2, learning_rate=1e-4, rate_width=384, warm_up=0.1, clip=1.0, min_steps=60, keep_best="auc", patience=3
+    ),
 )
 DR_MENDED = replace(
     FINE_TUNE,
     name="dr-mended",
     summary="DR-Transformer mended: a pretrained start, half of the query and key rows zero, sharp attention.",
-    schedule=replace(FINE_TUNE.schedule, epochs=2, keep_best="last", patience=None),
+    schedule=Schedule(epochs=2, learning_rate=6e-5, warm_up=0.1, clip=1.0, min_steps=100),
     regularisers=Regularisers(beta_2=0.05, zero_rows=0.52, entropy_weight=0.1, entropy_target=2.0, saliency_weight=0.1),
 )
 MENDED_TWIN = replace(DR_MENDED, name="dr-mended-twin", regularisers=Regularisers())

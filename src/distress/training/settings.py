@@ -8,6 +8,7 @@ from typing import Literal
 class Schedule:
     epochs: int
     learning_rate: float
+    rate_width: int | None = None  # a network wider than this gets a rate that is lower in proportion
     batch_size: int = 16
     fresh_rate: float = 1e-3  # for new layers on top of pretrained ones
     warm_up: float = 0.0  # steps; below 1, a share of all steps
