@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import time
 from contextlib import closing
 
 import openpyxl
@@ -177,9 +178,18 @@ def test_the_marked_pieces_join_up_to_the_post(model, text):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
-def test_only_the_owner_can_read_the_store(moderator, tmp_path):
-    moderator.add(as_csv())
-    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "store").rglob("*")} == {0}
+def test_only_the_owner_can_read_the_store_and_an_upload(moderator, tmp_path):
+    store, modes = tmp_path / "store", set()
+
+    def paused_upload():
+        yield b"text\n"
+        while not list(store.rglob("*.csv")):
+            time.sleep(0.01)
+        modes.update(path.stat().st_mode & 0o077 for path in store.rglob("*"))
+        yield CALM.encode()
+
+    moderator.add(paused_upload())
+    assert modes == {0}
 
 
 def test_a_store_in_use_is_refused(service, tmp_path):

@@ -67,6 +67,7 @@ def add_review(app: FastAPI, store: Store, importer: Importer, scheduler: Schedu
     ) -> Response:
         path = importer.upload_path(name)
         try:
+            path.touch(mode=0o600)
             with path.open("wb") as file:
                 async for part in parts_of(request, MAX_UPLOAD_BYTES):
                     await to_thread(file.write, part)
