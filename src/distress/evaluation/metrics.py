@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
-        spec = spec or ".3f"
+        spec = spec or "z.3f"
         if np.isnan(self.value):
             return "–"
         if np.isnan(self.low):

@@ -145,7 +145,7 @@ def _beside(result: Results, names: Sequence[str] | Mapping[str, str], spec: str
     cells = []
     for name in names:
         ours, published = result.spread(name), result.row.published.get(name)
-        cells.append((format(ours, spec) if ours else "–") + ("" if published is None else f" ({published:{spec}})"))
+        cells.append((format(ours, spec) if ours else "–") + ("" if published is None else f"\n({published:{spec}})"))
     return cells
 
 
