@@ -71,7 +71,9 @@ def build_report(results: Sequence[Results], splits: Splits, *, stand_in: str | 
 
 def _classification(results: Sequence[Results], standard: Results) -> Section:
     titles = {name: METRICS[name] for name in design.CLASSIFICATION}
-    scores = [[r.row.title, len(r.runs), *_beside(r, titles), r.f1_interval()] for r in results]
+    scores = [
+        [r.row.title, len(r.runs), *_beside(r, titles), str(r.f1_interval()).replace(" ", "\n", 1)] for r in results
+    ]
     others = [result for result in results if result is not standard]
     tests = [result.p_values(standard) for result in others]
     medians = bonferroni([float(np.median(per_seed)) for per_seed, _ in tests])
