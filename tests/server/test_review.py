@@ -190,6 +190,7 @@ def test_only_the_owner_can_read_the_store_and_an_upload(moderator, tmp_path):
 
     moderator.add(paused_upload())
     assert modes == {0}
+    assert {path.stat().st_mode & 0o077 for path in store.iterdir()} == {0}
 
 
 def test_a_store_in_use_is_refused(service, tmp_path):
