@@ -28,7 +28,7 @@ class Runner:
             unfinished = self.folder / "unfinished" / name
             with self.progress(name) as update:
                 result = compute(Run(seed, unfinished / "training.pt", update))
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_path(path) as partial:
                 partial.write_text(json.dumps(result, separators=(",", ":")) + "\n", encoding="utf-8")
             shutil.rmtree(unfinished, ignore_errors=True)
