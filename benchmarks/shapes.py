@@ -39,6 +39,7 @@ from distress.training.settings import Regularisers
 PASSAGES = 12_000
 COURSE = replace(SCORING, epochs=1, batch_size=32)
 FULL_WIDTH = 384
+EXIT, LINEAR = "Exit after layer 1", "TF-IDF ridge"
 PASSED_ON = (0.75, 0.5)  # the shares of the posts that a first stage leaves to the student
 
 
@@ -49,8 +50,14 @@ class Design:
     drops_tokens: bool = False
     seed: int = 0
 
-    def __str__(self) -> str:
+    @property
+    def key(self) -> str:
         return "-".join(map(str, [*self.cut, self.width, *["dropping"] * self.drops_tokens, f"seed{self.seed}"]))
+
+    def __str__(self) -> str:
+        traits = {f"width {self.width}": self.width < FULL_WIDTH, "drops tokens": self.drops_tokens}
+        traits["second seed"] = self.seed > 0
+        return ", ".join([" × ".join(map(str, self.cut)), *filter(traits.get, traits)])
 
     def network(self, teacher: TrainedNetwork, texts: list[str]) -> Network:
         windows = sorted(first_windows(texts, teacher.preparer), key=len)
@@ -71,6 +78,9 @@ DESIGNS = [
     Design(Cut(6, 3, 192)),
     Design(CUT, width=256),
     Design(CUT, drops_tokens=True),
+    Design(Cut(6, 3, 192), drops_tokens=True),
+    Design(Cut(6, 6, 384), drops_tokens=True),
+    Design(Cut(12, 2, 128), drops_tokens=True),
 ]
 
 
@@ -91,7 +101,7 @@ class Search:
         return by_row_id(self.ids, self.teacher.logits(self.valid.texts) @ BLEND)
 
     def students_answers(self, design: Design, run: Run) -> dict:
-        """The baseline also answers after its first layer."""
+        """The first design also answers after its first layer."""
         network = design.network(self.teacher, self.lessons.texts[:MEASURED_PASSAGES])
         found = self._after_course(network, run)
         if design == DESIGNS[0]:
@@ -122,8 +132,8 @@ def rates(corpus: Corpus) -> dict[str, float]:
         return package(replace(donor, network=network), few.texts, few, name="shape", outputs=NAMES).open().score
 
     scorers = {str(design): in_int8(design.network(donor, few.texts)) for design in DESIGNS}
-    scorers["exit"] = in_int8(early_exit(DESIGNS[0].network(donor, few.texts), 1))
-    scorers |= {"linear": linear_model(Posts(train.texts, np.nan_to_num(train.targets))).predict}
+    scorers[EXIT] = in_int8(early_exit(DESIGNS[0].network(donor, few.texts), 1))
+    scorers |= {LINEAR: linear_model(Posts(train.texts, np.nan_to_num(train.targets))).predict}
     scorers |= {"peer": peers.tuned_peer(usable_cores())}
     return {name: np.median(found) for name, found in speeds(scorers, train.texts[:900], few.texts).items()}
 
@@ -142,15 +152,15 @@ def main() -> None:
     search, runner = Search(Corpus(arguments.data), arguments.work), Runner(Path("results/shapes"), silent)
     teacher = in_order(runner.result("teacher", search.teachers_answers), search.ids)
     results = {
-        str(design): runner.result(str(design), partial(search.students_answers, design), seed=design.seed)
+        str(design): runner.result(design.key, partial(search.students_answers, design), seed=design.seed)
         for design in DESIGNS
     }
     baseline = str(DESIGNS[0])
-    results |= {"exit": results[baseline]["exit"], "linear": runner.result("linear", search.linear_answers)}
+    results |= {EXIT: results[baseline]["exit"], LINEAR: runner.result("linear", search.linear_answers)}
     logits, rate = {name: in_order(result, search.ids) for name, result in results.items()}, rates(search.corpus)
-    for stage in ("exit", "linear"):
+    for stage in (EXIT, LINEAR):
         # An exit's layer is not run again for the posts that go on.
-        rest = 1 / rate[baseline] - (stage == "exit") / rate[stage]
+        rest = 1 / rate[baseline] - (stage == EXIT) / rate[stage]
         for share in PASSED_ON:
             name = f"{stage}, {share:.0%} passed on"
             logits[name] = cascade(logits[stage], logits[baseline], share)
