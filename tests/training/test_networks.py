@@ -99,6 +99,20 @@ def test_a_student_that_keeps_everything_is_its_teacher(encoder):
     torch.testing.assert_close(student.encoder.states(ids, None)[-1], expected, atol=1e-3, rtol=0)
 
 
+def test_thinning_drops_the_heads_and_neurons_that_change_nothing(encoder):
+    teacher = PretrainedReadOut(encoder, outputs=1).eval()
+    student = cutting.cut_student(teacher, WINDOWS, cutting.Cut(9, 9, 999), window=32, outputs=1)
+    with torch.no_grad():
+        for layer in student.encoder.layers:
+            layer.mix.weight[:, : layer.mix.in_features // layer.heads] = 0
+            # Constant and large, so that the result is wrong unless they move into the bias.
+            layer.expand.weight[::2], layer.expand.bias[::2] = 0, 3
+    cut = cutting.Cut(9, layer.heads - 1, layer.expand.out_features // 2)
+    thin, ids = cutting.thinned(student, WINDOWS, cut), torch.from_numpy(WINDOWS[1])[None]
+    assert {(each.heads, each.expand.out_features) for each in thin.encoder.layers} == {cut[1:]}
+    torch.testing.assert_close(thin(ids).logits, student(ids).logits, atol=1e-5, rtol=0)
+
+
 def test_zeroed_queries_and_keys_measure_as_uniform_attention():
     network = DRTransformer(SHAPE, vocabulary=100, window=128, outputs=1)
     windows, before = [*WINDOWS, np.arange(120) % 100], one_at_a_time(network.eval().requires_grad_(False))

@@ -1,6 +1,8 @@
 """Cuts a student out of its teacher: the first layers, with their most useful heads and neurons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,12 +10,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from distress.networks.base import Network
 from distress.networks.pretrained import PretrainedReadOut
 from distress.networks.student import Student
-from distress.networks.transformer import Shape
+from distress.networks.transformer import Layer, Shape
 from distress.training.devices import fast_precision, padded_on
 
 BATCH = 8
+Windows = Sequence[NDArray[np.int64]]
 
 
 class Cut(NamedTuple):
@@ -24,48 +28,80 @@ class Cut(NamedTuple):
     feed_forward: int
 
 
-def cut_student(
-    teacher: PretrainedReadOut, windows: Sequence[NDArray[np.int64]], cut: Cut, *, window: int, outputs: int
-) -> Student:
+def cut_student(teacher: PretrainedReadOut, windows: Windows, cut: Cut, *, window: int, outputs: int) -> Student:
     """`teacher` has BERT's layout. `windows` are examples on which the use of its parts is measured."""
-    bert, config = teacher.model, teacher.model.config
-    shape = Shape(
-        layers=min(cut.layers, config.num_hidden_layers),
-        width=config.hidden_size,
-        heads=min(cut.heads, config.num_attention_heads),
-        head_size=config.hidden_size // config.num_attention_heads,
-        feed_forward=min(cut.feed_forward, config.intermediate_size),
-        dropout=0.0,
-        embedding_norm=True,
-    )
-    sources = list(bert.encoder.layer[: shape.layers])
-    projections = [part for source in sources for part in (source.attention.output.dense, source.output.dense)]
-    usefulness, means = _measure_inputs(teacher, projections, windows)
-    student = Student(shape, vocabulary=config.vocab_size, window=window, outputs=outputs).to(means[0].device)
+    embeddings, config = teacher.model.embeddings, teacher.model.config
+    sources = [_as_layer(layer) for layer in teacher.model.encoder.layer[: cut.layers]]
+    shape = _shape(sources, cut, head_size=config.hidden_size // config.num_attention_heads)
+    student = Student(shape, vocabulary=config.vocab_size, window=window, outputs=outputs)
+    encoder = student.to(teacher.model.device).encoder
     with torch.no_grad():
-        embeddings, encoder = bert.embeddings, student.encoder
         encoder.tokens.weight.copy_(embeddings.word_embeddings.weight)
         encoder.positions.copy_(
             embeddings.position_embeddings.weight[:window] + embeddings.token_type_embeddings.weight[0]
         )
-        encoder.norm.load_state_dict(embeddings.LayerNorm.state_dict())
-        layer: Any
-        for index, (layer, source) in enumerate(zip(encoder.layers, sources, strict=True)):
-            heads = usefulness[2 * index].view(-1, shape.head_size).sum(1).topk(shape.heads).indices
-            channels = (heads[:, None] * shape.head_size + torch.arange(shape.head_size).to(heads)).flatten()
-            neurons = usefulness[2 * index + 1].topk(shape.feed_forward).indices
-            for name in ("query", "key", "value"):
-                _keep_outputs(getattr(layer, name), getattr(source.attention.self, name), channels)
-            _keep_inputs(layer.mix, source.attention.output.dense, channels, means[2 * index])
-            _keep_outputs(layer.expand, source.intermediate.dense, neurons)
-            _keep_inputs(layer.contract, source.output.dense, neurons, means[2 * index + 1])
-            layer.attention_norm.load_state_dict(source.attention.output.LayerNorm.state_dict())
-            layer.output_norm.load_state_dict(source.output.LayerNorm.state_dict())
+    encoder.norm.load_state_dict(embeddings.LayerNorm.state_dict())
+    _fill(encoder.layers, sources, teacher, windows)
     return student
 
 
+def thinned(student: Student, windows: Windows, cut: Cut) -> Student:
+    """A copy of a trained student that keeps only its most useful heads and neurons."""
+    sources: list[Any] = list(student.encoder.layers[: cut.layers])
+    shape = _shape(sources, cut, head_size=sources[0].query.out_features // sources[0].heads)
+    thin = deepcopy(student)
+    thin.encoder.layers = nn.ModuleList(Layer(shape) for _ in sources).to(student.encoder.positions.device)
+    _fill(thin.encoder.layers, sources, student, windows)
+    return thin
+
+
+def _as_layer(bert: Any) -> SimpleNamespace:
+    """The parts of a BERT layer under the names that they have in `Layer`."""
+    return SimpleNamespace(
+        query=bert.attention.self.query,
+        key=bert.attention.self.key,
+        value=bert.attention.self.value,
+        mix=bert.attention.output.dense,
+        attention_norm=bert.attention.output.LayerNorm,
+        expand=bert.intermediate.dense,
+        contract=bert.output.dense,
+        output_norm=bert.output.LayerNorm,
+    )
+
+
+def _shape(sources: Sequence[Any], cut: Cut, *, head_size: int) -> Shape:
+    return Shape(
+        layers=len(sources),
+        width=sources[0].query.in_features,
+        heads=min(cut.heads, sources[0].query.out_features // head_size),
+        head_size=head_size,
+        feed_forward=min(cut.feed_forward, sources[0].expand.out_features),
+        dropout=0.0,
+        embedding_norm=True,
+    )
+
+
+def _fill(layers: Iterable[Any], sources: Sequence[Any], donor: Network, windows: Windows) -> None:
+    """Give each layer as much of its source, a layer of `donor`, as it has room for."""
+    projections = [part for source in sources for part in (source.mix, source.contract)]
+    usefulness, means = _measure_inputs(donor, projections, windows)
+    with torch.no_grad():
+        for index, (layer, source) in enumerate(zip(layers, sources, strict=True)):
+            head_size = layer.query.out_features // layer.heads
+            heads = usefulness[2 * index].view(-1, head_size).sum(1).topk(layer.heads).indices
+            channels = (heads[:, None] * head_size + torch.arange(head_size).to(heads)).flatten()
+            neurons = usefulness[2 * index + 1].topk(layer.expand.out_features).indices
+            for name in ("query", "key", "value"):
+                _keep_outputs(getattr(layer, name), getattr(source, name), channels)
+            _keep_inputs(layer.mix, source.mix, channels, means[2 * index])
+            _keep_outputs(layer.expand, source.expand, neurons)
+            _keep_inputs(layer.contract, source.contract, neurons, means[2 * index + 1])
+            layer.attention_norm.load_state_dict(source.attention_norm.state_dict())
+            layer.output_norm.load_state_dict(source.output_norm.state_dict())
+
+
 def _measure_inputs(
-    teacher: PretrainedReadOut, projections: list[nn.Linear], windows: Sequence[NDArray[np.int64]]
+    donor: Network, projections: list[nn.Linear], windows: Windows
 ) -> tuple[list[Tensor], list[Tensor]]:
     """For each input channel of each projection: how much the logits rest on its variation, and its mean."""
     device = projections[0].weight.device
@@ -74,11 +110,11 @@ def _measure_inputs(
     usefulness = [torch.zeros(part.in_features, device=device) for part in projections]
     means = [torch.zeros(part.in_features, device=device) for part in projections]
     starts = range(0, len(windows), BATCH)
-    teacher.eval()
+    donor.eval()
     for start in starts:
         ids, mask = padded_on(device, windows[start : start + BATCH])
         with fast_precision(device):
-            logits = teacher(ids, mask).logits
+            logits = donor(ids, mask).logits
         gradients = torch.autograd.grad(logits.square().sum(), seen)
         for values, gradient, use, mean in zip(seen, gradients, usefulness, means, strict=True):
             average = values.detach()[mask].float().mean(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from distress.networks.pretrained import PretrainedReadOut
 from distress.networks.student import Student
 from distress.posts import atomic_path
 from distress.scoring.engine import Engine, Floats
-from distress.training.cutting import Cut, cut_student
+from distress.training.cutting import Cut, cut_student, thinned
 from distress.training.devices import best_device
 from distress.training.examples import Posts, first_windows, to_examples
 from distress.training.loop import Run, fit
@@ -35,7 +36,7 @@ def taught_by(teacher: Trained, texts: Sequence[str], run: Run, progress: Progre
 
 def logits_in_blocks(teacher: Trained, texts: Sequence[str], run: Run, progress: Progress) -> Floats:
     """Finished blocks are kept beside the checkpoint."""
-    blocks, logits_of = [], _quickest(teacher, texts)
+    blocks, labeller = [], cache(lambda: _quickest(teacher, texts))
     with progress("Labelling") as update:
         for start in range(0, len(texts), LABELLING_BLOCK):
             block = texts[start : start + LABELLING_BLOCK]
@@ -43,8 +44,9 @@ def logits_in_blocks(teacher: Trained, texts: Sequence[str], run: Run, progress:
             if kept and kept.exists():
                 blocks.append(np.load(kept))
             else:
-                blocks.append(logits_of(block))
+                blocks.append(labeller()(block))
                 if kept:
+                    kept.parent.mkdir(parents=True, exist_ok=True)
                     with atomic_path(kept) as partial:
                         np.save(partial, blocks[-1])
             update(len(blocks), (start + len(block)) / len(texts))
@@ -62,7 +64,35 @@ def _quickest(teacher: Trained, sample: Sequence[str]) -> Callable[[Sequence[str
 
 def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress) -> TrainedNetwork:
     """A student that starts from the teacher's first layers."""
-    student = _learn_scores(teacher, lessons, valid, run, progress)
+    student = learn_scores(cut_from(teacher, lessons, CUT, run.seed), lessons, valid, SCORING, run, progress)
+    return learn_to_explain(student, lessons, valid, run, progress)
+
+
+def cut_from(donor: TrainedNetwork, lessons: Posts, cut: Cut, seed: int) -> TrainedNetwork:
+    """The parts of a teacher, or of an earlier student, that matter most on the lessons."""
+    network, preparer = donor.network, donor.preparer
+    measured = sorted(first_windows(lessons.sample(MEASURED_PASSAGES, seed).texts, preparer), key=len)
+    torch.manual_seed(seed)
+    if isinstance(network, Student):
+        return replace(donor, network=thinned(network, measured, cut))
+    assert isinstance(network, PretrainedReadOut)
+    outputs = lessons.targets.shape[1]
+    return replace(donor, network=cut_student(network, measured, cut, window=preparer.window, outputs=outputs))
+
+
+def learn_scores(
+    student: TrainedNetwork, lessons: Posts, valid: Posts, schedule: Schedule, run: Run, progress: Progress
+) -> TrainedNetwork:
+    with progress("Distilling") as update:
+        examples = to_examples(lessons, student.preparer, truncate=True)
+        held_out = to_examples(valid, student.preparer, truncate=False)
+        history = fit(student.network, examples, held_out, schedule, Regularisers(), run.stage("student", update))
+    return replace(student, history=history)
+
+
+def learn_to_explain(
+    student: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress
+) -> TrainedNetwork:
     assert isinstance(student.network, Student)
     with progress("Learning to explain") as update:
         torch.manual_seed(run.seed)
@@ -71,17 +101,3 @@ def distil(teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, prog
         held_out, explaining = to_examples(valid, student.preparer, truncate=False), Regularisers(evidence_weight=1.0)
         fit(student.network, examples, held_out, EXPLAINING, explaining, run.stage("evidence", update))
     return student
-
-
-def _learn_scores(
-    teacher: TrainedNetwork, lessons: Posts, valid: Posts, run: Run, progress: Progress
-) -> TrainedNetwork:
-    assert isinstance(teacher.network, PretrainedReadOut)
-    preparer = teacher.preparer
-    measured = sorted(first_windows(lessons.sample(MEASURED_PASSAGES, run.seed).texts, preparer), key=len)
-    with progress("Distilling") as update:
-        torch.manual_seed(run.seed)
-        student = cut_student(teacher.network, measured, CUT, window=preparer.window, outputs=lessons.targets.shape[1])
-        examples, held_out = to_examples(lessons, preparer, truncate=True), to_examples(valid, preparer, truncate=False)
-        history = fit(student, examples, held_out, SCORING, Regularisers(), run.stage("student", update))
-    return replace(teacher, network=student, history=history)
