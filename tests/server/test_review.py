@@ -183,7 +183,9 @@ def test_only_the_owner_can_read_the_store_and_an_upload(moderator, tmp_path):
 
     def paused_upload():
         yield b"text\n"
+        deadline = time.monotonic() + 30
         while not list(store.rglob("*.csv")):
+            assert time.monotonic() < deadline
             time.sleep(0.01)
         modes.update(path.stat().st_mode & 0o077 for path in store.rglob("*"))
         yield CALM.encode()
