@@ -17,13 +17,15 @@ from sklearn.metrics import roc_auc_score
 
 import distress
 from benchmarks import peers
-from benchmarks.rivals import RIVALS, ROBERTA_BASE, labels_of, set_fit, train_roberta
+from benchmarks.rivals import RIVALS, labels_of, set_fit
+from benchmarks.validation import by_row_id, in_order
 from distress.evaluation.metrics import Estimate, Predictions, metrics_with_intervals
 from distress.papers import datasets
 from distress.papers.runner import Runner
 from distress.reports.style import new_figure, save_figure, styled
 from distress.scoring.engine import usable_cores
 from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.second_opinions import ROBERTA_BASE, train_roberta
 from distress.training.bundled.teacher import TEACHER, train_teacher
 from distress.training.examples import Posts
 from distress.training.packaging import package
@@ -31,10 +33,11 @@ from distress.training.progress import silent
 from distress.training.recipes import DR_TRANSFORMER
 
 ROUNDS = 3
-OURS, ITS_TEACHER, PAPER = "distress", "e5-small", "DR-Transformer as published"
+STORED = "probabilities"
+OURS, E5, PAPER = "distress", "e5-small", "DR-Transformer as published"
 # These take long to train, so they resume from a checkpoint.
-RESUMED = {ITS_TEACHER: train_teacher, "RoBERTa-base": train_roberta}
-LABELS = {ITS_TEACHER: "e5-small\n(its teacher)", "RoBERTa-base": "RoBERTa-\nbase", "MiniLM-L6": "   MiniLM-L6"}
+RESUMED = {E5: train_teacher, "RoBERTa-base": train_roberta}
+LABELS = {E5: "e5-small\n(teacher)", "RoBERTa-base": "RoBERTa-base\n(teacher)", "MiniLM-L6": "   MiniLM-L6"}
 LABELLED_BELOW = {"SetFit", "MiniLM-L6", PAPER}
 Point = tuple[dict[str, Estimate], list[float]]  # the metrics, and posts a second in each round
 
@@ -49,18 +52,13 @@ def tuned(rival: str, corpus: Corpus, run: object = None) -> dict:
     classifiers = {setting: fit(train, valid) for setting, fit in RIVALS[rival].items()}
     aucs = {name: roc_auc_score(labels_of(valid), classify(valid.texts)) for name, classify in classifiers.items()}
     setting = max(aucs, key=aucs.get)
-    return {"setting": setting, "validation": aucs} | by_row_id(test, classifiers[setting](test["text"].to_list()))
+    answers = classifiers[setting](test["text"].to_list())
+    return {"setting": setting, "validation": aucs} | by_row_id(test["id"], answers, STORED)
 
 
 def resumed_answers(name: str, corpus: Corpus, work: Path, run: object = None) -> dict:
     test, trained = datasets.dreaddit(corpus.data, "test"), RESUMED[name](corpus, work, silent)
-    return by_row_id(test, expit(trained.logits(test["text"].to_list())[:, 0]))
-
-
-def by_row_id(test, probabilities) -> dict:
-    return {
-        "probabilities": {key: round(float(value), 4) for key, value in zip(test["id"], probabilities, strict=True)}
-    }
+    return by_row_id(test["id"], expit(trained.logits(test["text"].to_list())[:, 0]), STORED)
 
 
 def engines(found: dict[str, dict], corpus: Corpus) -> dict[str, peers.Scoring]:
@@ -73,7 +71,7 @@ def engines(found: dict[str, dict], corpus: Corpus) -> dict[str, peers.Scoring]:
 
     return {
         OURS: distress.load().score,
-        ITS_TEACHER: in_int8(TEACHER),
+        E5: in_int8(TEACHER),
         "RoBERTa-base": in_int8(ROBERTA_BASE),
         "MiniLM-L6": peers.tuned_peer(usable_cores()),
         "SetFit": set_fit(1, train.sample(20, 0), valid),
@@ -118,12 +116,12 @@ def plot(points: dict[str, Point]) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="a rebuild's folder, for the teacher")
+    parser.add_argument("--work", type=Path, default=Path("build/bundled"), help="a rebuild's folder, for the teachers")
     arguments = parser.parse_args()
     corpus, runner = Corpus(arguments.data), Runner(Path("results/frontier"), silent)
     test = datasets.dreaddit(corpus.data, "test")
     found = {
-        OURS: by_row_id(test, distress.score(test["text"])["stress"]),
+        OURS: by_row_id(test["id"], distress.score(test["text"])["stress"], STORED),
         **{name: runner.result(name, partial(resumed_answers, name, corpus, arguments.work)) for name in RESUMED},
         **{rival: runner.result(rival, partial(tuned, rival, corpus)) for rival in RIVALS},
         PAPER: json.loads(Path("results/dr-transformer/runs/dr-transformer-42.json").read_bytes()),
@@ -132,7 +130,7 @@ def main() -> None:
     points = {}
     print("| Model | Setting | AUC | F1 at 0.5 | Posts a second |\n|---|---|--:|--:|--:|")
     for name, result in found.items():
-        predictions = Predictions.of(test["label"], np.array([result["probabilities"][key] for key in test["id"]]))
+        predictions = Predictions.of(test["label"], in_order(result, test["id"], STORED))
         figures, _ = points[name] = metrics_with_intervals(predictions, resamples=2000), rates[name]
         cells = (
             name,

@@ -9,43 +9,16 @@ from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from benchmarks.peers import MINILM, ROBERTA
-from distress.networks.base import Network
-from distress.training.builders import read_out_network
-from distress.training.bundled.corpus import Corpus
-from distress.training.bundled.teacher import TEACHER
+from benchmarks.peers import MINILM
 from distress.training.examples import Posts
 from distress.training.loop import Run
-from distress.training.progress import Progress
-from distress.training.recipe import Sizes, TrainedNetwork
 from distress.training.recipes import FINE_TUNE
 
 Classifier = Callable[[list[str]], np.ndarray]  # the probability of stress
-FROZEN_LAYERS = 6
-
-
-def half_frozen(sizes: Sizes) -> Network:
-    """Lower layers that need no gradient make a base model trainable on a CPU."""
-    network = read_out_network(sizes)
-    network.model.embeddings.requires_grad_(False)
-    network.model.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
-    return network
-
-
-ROBERTA_BASE = replace(
-    TEACHER,
-    encoder=ROBERTA,
-    network=half_frozen,
-    schedule=replace(TEACHER.schedule, learning_rate=5e-5, batch_size=16),
-)
-
-
-def train_roberta(corpus: Corpus, work: Path, progress: Progress) -> TrainedNetwork:
-    """On both of the labels that Dreaddit's texts have."""
-    with progress("RoBERTa") as update:
-        run = Run(0, work / "roberta.pt", update)
-        return ROBERTA_BASE.fit(corpus.dreaddit(validation=False), corpus.dreaddit(validation=True), run)
 
 
 def labels_of(posts: Posts) -> list[int]:
@@ -105,13 +78,13 @@ def fast_text(epochs: int, ngrams: int, train: Posts, valid: Posts) -> Classifie
     return classify
 
 
-def tf_idf(strength: float, train: Posts, valid: Posts) -> Classifier:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-
+def on_words_and_pairs(estimator) -> Pipeline:
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2, token_pattern=r"\w+")
-    model = make_pipeline(words, LogisticRegression(C=strength)).fit(train.texts, labels_of(train))
+    return make_pipeline(words, estimator)
+
+
+def tf_idf(strength: float, train: Posts, valid: Posts) -> Classifier:
+    model = on_words_and_pairs(LogisticRegression(C=strength)).fit(train.texts, labels_of(train))
     return lambda texts: model.predict_proba(texts)[:, 1]
 
 

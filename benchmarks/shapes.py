@@ -11,14 +11,12 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import torch
 from scipy.special import logit
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
 
 from benchmarks import peers
 from benchmarks.frontier import speeds
+from benchmarks.rivals import on_words_and_pairs
 from benchmarks.student_designs import TokenDropping, early_exit, narrowed
 from benchmarks.validation import aucs, by_row_id, in_order
 from distress.networks.base import Network
@@ -26,9 +24,9 @@ from distress.papers.runner import Runner
 from distress.scoring.engine import usable_cores
 from distress.training.bundled.corpus import NAMES, Corpus
 from distress.training.bundled.teacher import BLEND, TEACHER, labelled_by, train_teacher
-from distress.training.cutting import Cut, cut_student
+from distress.training.cutting import Cut
 from distress.training.devices import padded_on
-from distress.training.distillation import CUT, MEASURED_PASSAGES, SCORING
+from distress.training.distillation import CUT, MEASURED_PASSAGES, SCORING, cut_from
 from distress.training.examples import Posts, first_windows, to_examples
 from distress.training.loop import Run, fit
 from distress.training.packaging import package
@@ -59,11 +57,10 @@ class Design:
         traits["second seed"] = self.seed > 0
         return ", ".join([" × ".join(map(str, self.cut)), *filter(traits.get, traits)])
 
-    def network(self, teacher: TrainedNetwork, texts: list[str]) -> Network:
-        windows = sorted(first_windows(texts, teacher.preparer), key=len)
-        torch.manual_seed(self.seed)
-        student = cut_student(teacher.network, windows, self.cut, window=teacher.preparer.window, outputs=len(NAMES))
+    def network(self, teacher: TrainedNetwork, measured: Posts) -> Network:
+        student = cut_from(teacher, measured, self.cut, self.seed).network
         if self.width < FULL_WIDTH:
+            windows = sorted(first_windows(measured.texts, teacher.preparer), key=len)
             student = narrowed(student, *padded_on(student.encoder.positions.device, windows[::8]), self.width)
         return TokenDropping(student) if self.drops_tokens else student
 
@@ -102,7 +99,7 @@ class Search:
 
     def students_answers(self, design: Design, run: Run) -> dict:
         """The first design also answers after its first layer."""
-        network = design.network(self.teacher, self.lessons.texts[:MEASURED_PASSAGES])
+        network = design.network(self.teacher, self.lessons.take(np.arange(MEASURED_PASSAGES)))
         found = self._after_course(network, run)
         if design == DESIGNS[0]:
             found["exit"] = self._after_course(early_exit(network, 1), run.stage("exit"))
@@ -119,8 +116,7 @@ class Search:
 
 
 def linear_model(lessons: Posts):
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2, token_pattern=r"\w+")
-    return make_pipeline(words, Ridge()).fit(lessons.texts, logit(lessons.targets.clip(0.01, 0.99)))
+    return on_words_and_pairs(Ridge()).fit(lessons.texts, logit(lessons.targets.clip(0.01, 0.99)))
 
 
 def rates(corpus: Corpus) -> dict[str, float]:
@@ -131,8 +127,8 @@ def rates(corpus: Corpus) -> dict[str, float]:
     def in_int8(network: Network) -> peers.Scoring:
         return package(replace(donor, network=network), few.texts, few, name="shape", outputs=NAMES).open().score
 
-    scorers = {str(design): in_int8(design.network(donor, few.texts)) for design in DESIGNS}
-    scorers[EXIT] = in_int8(early_exit(DESIGNS[0].network(donor, few.texts), 1))
+    scorers = {str(design): in_int8(design.network(donor, few)) for design in DESIGNS}
+    scorers[EXIT] = in_int8(early_exit(DESIGNS[0].network(donor, few), 1))
     scorers |= {LINEAR: linear_model(Posts(train.texts, np.nan_to_num(train.targets))).predict}
     scorers |= {"peer": peers.tuned_peer(usable_cores())}
     return {name: np.median(found) for name, found in speeds(scorers, train.texts[:900], few.texts).items()}

@@ -14,10 +14,10 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.peers import MINILM
-from benchmarks.rivals import ROBERTA_BASE
 from benchmarks.validation import aucs, by_row_id, in_order
 from distress.papers.runner import Runner
 from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.second_opinions import ROBERTA_BASE
 from distress.training.bundled.teacher import TEACHER
 from distress.training.distillation import logits_in_blocks
 from distress.training.examples import Posts

@@ -1,4 +1,4 @@
-"""Logits on Dreaddit's training and validation rows: how they are stored, and how they are judged."""
+"""Answers on Dreaddit's rows: how they are stored, and how they are judged."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,12 @@ from sklearn.metrics import roc_auc_score
 from distress.training.examples import Posts
 
 
-def by_row_id(ids: Sequence[str], logits: np.ndarray) -> dict:
-    return {"logits": dict(zip(ids, logits.astype(float).round(3).tolist(), strict=True))}
+def by_row_id(ids: Sequence[str], values: np.ndarray, kind: str = "logits") -> dict:
+    return {kind: dict(zip(ids, np.asarray(values, float).round(4).tolist(), strict=True))}
 
 
-def in_order(result: dict, ids: Sequence[str]) -> np.ndarray:
-    return np.array([result["logits"][key] for key in ids])
+def in_order(result: dict, ids: Sequence[str], kind: str = "logits") -> np.ndarray:
+    return np.array([result[kind][key] for key in ids])
 
 
 def aucs(posts: Posts, logits: np.ndarray) -> list[float]:

@@ -1,24 +1,56 @@
-"""The bundled model from the public data: a teacher, its labels, and a student."""
+"""The bundled model from the public data: a student learns from one teacher, is thinned, and learns from two more."""
 
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 from distress.scoring.folder import GRAPH
-from distress.training.bundled.corpus import NAMES, Corpus
-from distress.training.bundled.counterfactuals import counterfactuals
-from distress.training.bundled.teacher import labelled_by, train_teacher
-from distress.training.distillation import distil
+from distress.training.bundled.corpus import HOBBY_FORUMS, NAMES, SUPPORT_FORUMS, Corpus, with_targets
+from distress.training.bundled.counterfactuals import counterfactuals, self_descriptions
+from distress.training.bundled.second_opinions import train_forum_model, train_roberta, with_forum, with_roberta
+from distress.training.bundled.teacher import HOBBY, labelled_by, train_teacher
+from distress.training.cutting import Cut
+from distress.training.distillation import CUT, SCORING, cut_from, learn_scores, learn_to_explain, logits_in_blocks
+from distress.training.examples import Posts
 from distress.training.export import to_onnx
 from distress.training.loop import Run
 from distress.training.packaging import Package, package
 from distress.training.progress import Progress
+from distress.training.recipe import TrainedNetwork
+
+FINAL_CUT = Cut(layers=3, heads=6, feed_forward=192)  # a trained student misses neurons far less than heads
+SECOND_COURSE = replace(SCORING, learning_rate=3e-4, fresh_rate=3e-4)
 
 
 def build(corpus: Corpus, work: Path, progress: Progress) -> tuple[Package, Package]:
     """The model in int8, and the same in fp32. Every stage resumes from what it left in `work`."""
-    valid, teacher = corpus.dreaddit(validation=True), train_teacher(corpus, work, progress)
-    taught = labelled_by(teacher, corpus.unlabelled(Random(1)), work, progress)
-    lessons = taught.joined(corpus.dreaddit(validation=False), counterfactuals(taught, Random(2)))
-    student = distil(teacher, lessons, valid, Run(0, work / "student.pt"), progress)
+    valid, student = corpus.dreaddit(validation=True), first_course(corpus, work, progress)
+    lessons, run = second_lessons(corpus, student, work, progress), Run(1, work / "thinned" / "student.pt")
+    student = cut_from(student, lessons, FINAL_CUT, run.seed)
+    student = learn_scores(student, lessons, valid, SECOND_COURSE, run, progress)
+    student = learn_to_explain(student, lessons, valid, run, progress)
     int8 = package(student, lessons.texts, valid, name="distress", outputs=NAMES)
     return int8, Package(int8.manifest, int8.files | {GRAPH: to_onnx(student.network).SerializeToString()})
+
+
+def first_course(corpus: Corpus, work: Path, progress: Progress) -> TrainedNetwork:
+    teacher, run = train_teacher(corpus, work, progress), Run(0, work / "student.pt")
+    taught = labelled_by(teacher, corpus.unlabelled(Random(1)), work, progress)
+    lessons = taught.joined(corpus.dreaddit(validation=False), counterfactuals(taught, Random(2)))
+    student = cut_from(teacher, lessons, CUT, run.seed)
+    return learn_scores(student, lessons, corpus.dreaddit(validation=True), SCORING, run, progress)
+
+
+def second_lessons(corpus: Corpus, student: TrainedNetwork, work: Path, progress: Progress) -> Posts:
+    """Passages cut anew, with the student's own answers as the further teachers correct them."""
+    random = Random(3)
+    texts = random.sample(corpus.unlabelled(random), 108_000) + corpus.titles(SUPPORT_FORUMS, 10_000, random)
+    logits = logits_in_blocks(student, texts, Run(0, work / "own" / "labels"), progress)
+    texts, logits = with_roberta(texts, logits, train_roberta(corpus, work, progress), work, progress)
+    taught = with_forum(texts, logits, train_forum_model(corpus, Random(4)))
+    return taught.joined(
+        corpus.dreaddit(validation=False),
+        counterfactuals(taught, random).sample(45_000, 0),
+        self_descriptions(taught, random),
+        with_targets(corpus.passages(HOBBY_FORUMS, 4000, random), *HOBBY[: len(NAMES)]),
+    )

@@ -6,7 +6,9 @@ from distress.papers import datasets
 from distress.reports.audit import ABOUT, audit_table
 from distress.reports.page import Table
 from distress.training.bundled import quality
+from distress.training.bundled.build import FINAL_CUT
 from distress.training.bundled.corpus import Corpus
+from distress.training.bundled.second_opinions import ROBERTA_BASE
 from distress.training.bundled.teacher import TEACHER
 from distress.training.card import model_card
 from distress.training.distillation import CUT
@@ -23,7 +25,7 @@ SOURCES = Table(
         [
             "LT-EDI dev (Kayalvizhi and Thenmozhi 2022)",
             "depression, by experts",
-            "the teacher's side task; passages",
+            "the first teacher's side task; passages",
             "none stated",
         ],
         ["Model-written sentences", "model-labelled", "idioms, negation, names, identity words", "MIT"],
@@ -42,18 +44,22 @@ AUDIT_CAVEAT = (
     "The training sentences on names, identity words and negation were written with this audit in view, and share many "
     "of its names and identity words. Expect larger changes on others."
 )
+TRAINING = [
+    f"A teacher, {TEACHER.encoder} (MIT licence), was fine-tuned on the labels below, and then labelled the passages. "
+    f"The student is its first {CUT.layers} layers, cut to {CUT.heads} heads and {CUT.feed_forward} feed-forward "
+    "units, and trained on those model-made labels.",
+    f"It was then thinned to {FINAL_CUT.feed_forward} units and trained on its own labels as two more teachers "
+    f"corrected them: {ROBERTA_BASE.encoder} (MIT licence), fine-tuned on Dreaddit and DepSeverity, and a linear model "
+    "that tells depression forums from others. It is stored in int8.",
+    "Dreaddit's training split was divided by post, with 15% for calibration and thresholds. No text of a test split "
+    "was trained on.",
+]
 
 
 def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
     measured = quality.on_test_splits(model, corpus) | quality.before_rounding(in_fp32, corpus)
     measured |= quality.on_held_out_posts(model, corpus)
     checks = audit(model, datasets.dreaddit(corpus.data, "test")["text"].to_list())
-    training = (
-        f"A teacher, {TEACHER.encoder} (MIT licence), was fine-tuned on the labels below, and then labelled the "
-        f"passages. The student is its first {CUT.layers} layers, cut to {CUT.heads} heads and {CUT.feed_forward} "
-        "feed-forward units, trained on those model-made labels and stored in int8. Dreaddit's training split was "
-        "divided by post, with 15% for calibration and thresholds. No text of a test split was trained on."
-    )
     held_out = (
         "A fifth of SAD and of each forum was kept out of training. Where a figure names forums, a post's forum "
         "stands in for its label. Flagged means by either output, at the stored thresholds."
@@ -69,7 +75,7 @@ def bundled_card(model: Model, in_fp32: Model, corpus: Corpus) -> str:
             ],
             "Where it fails": [LIMITS],
             "Training": [
-                training,
+                *TRAINING,
                 SOURCES,
                 "Rebuild it with `python -m distress.training.bundled --data DIR`.",
             ],

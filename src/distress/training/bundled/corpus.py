@@ -55,6 +55,11 @@ def without_conditions(texts: Iterable[str]) -> list[str]:
     return [_CONDITIONS.sub("this", text) for text in texts]
 
 
+def half_masked(texts: list[str]) -> list[str]:
+    """So that a model learns from the conditions' names, and from the rest too."""
+    return texts[::2] + without_conditions(texts[1::2])
+
+
 class Corpus:
     def __init__(self, data: Path) -> None:
         self.data = data

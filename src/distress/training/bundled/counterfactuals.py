@@ -1,5 +1,6 @@
 """Model-written variations for the student. They differ in what must not count, or in what must."""
 
+import re
 from functools import partial
 from random import Random
 
@@ -8,12 +9,14 @@ import numpy as np
 from distress.training.bundled import written
 from distress.training.bundled.corpus import with_targets
 from distress.training.examples import Posts
+from distress.training.passages import sentences_of
 
 NAME_MARK = "[NAME]"  # what GoEmotions has where a comment named someone
 CALM, STRESSED, DEPRESSED, LOW = (0.02, 0.01), (0.9, 0.3), (0.85, 0.88), (0.7, 0.7)
 CALM_BELOW = 0.06
 PEOPLE, INTRODUCED, BURIED = 30_000, 12_000, 30_000
 WRITTEN_ROUNDS = 24
+_ABOUT_ONESELF = re.compile(r"I('\w+)?( \S+){3,13}")
 _section = partial(written.section, file="counterfactuals.txt")
 
 
@@ -23,8 +26,9 @@ def counterfactuals(taught: Posts, random: Random) -> Posts:
     calm = taught.targets.max(1) < CALM_BELOW
     remarks = taught.take(np.flatnonzero(calm & (words > 3) & (words < 16))).texts
     sentences = Posts.joined(_negations(random), _troubles(random), *[_sayings()] * WRITTEN_ROUNDS)
+    frames = _section("self frames") + _section("name frames") + written.section("frames")[:8]
     return Posts.joined(
-        _people(list(remarks), random),
+        _people(frames, _identities(), [_section("errands"), list(remarks)], random),
         _renamed(taught, random),
         _introduced(taught.sample(INTRODUCED, 1), random),
         _in_company(sentences, list(remarks), random),
@@ -36,6 +40,19 @@ def counterfactuals(taught: Posts, random: Random) -> Posts:
     )
 
 
+def self_descriptions(taught: Posts, random: Random) -> Posts:
+    """Writers say who they are beside a real sentence about themselves, which comes from a calm passage."""
+    calm = taught.take(np.flatnonzero(taught.targets.max(1) < CALM_BELOW)).texts
+    sentences = [part for text in calm for part in sentences_of(text) if _ABOUT_ONESELF.fullmatch(part)]
+    frames = _section("self frames") + 4 * [frame for frame in _section("self frames") if "{errand}" in frame]
+    identities = _identities() + _section("longer identities")
+    return _people(frames, identities, [_section("routines"), *3 * [sentences]], random)
+
+
+def _identities() -> list[str]:
+    return _section("identities") + written.section("identities")
+
+
 def _names(count: int, random: Random) -> list[str]:
     """Half are made up, so that a name that the model has never met means nothing either."""
     real, syllables = _section("names") + written.section("names"), _section("syllables")
@@ -45,16 +62,15 @@ def _names(count: int, random: Random) -> list[str]:
     ]
 
 
-def _people(remarks: list[str], random: Random) -> Posts:
-    identities = _section("identities") + written.section("identities")
-    frames = _section("self frames") + _section("name frames") + written.section("frames")[:8]
-    errands, relatives = _section("errands"), _section("relatives")
+def _people(frames: list[str], identities: list[str], errands: list[list[str]], random: Random) -> Posts:
+    """`errands` are kinds of calm sentences. Each kind is as likely as another."""
+    relatives = _section("relatives")
     texts = [
         random.choice(frames).format(
             name=name,
             identity=random.choice(identities),
             relative=random.choice(relatives),
-            errand=random.choice(random.choice([errands, remarks])).rstrip("."),
+            errand=random.choice(random.choice(errands)).rstrip("."),
         )
         for name in _names(PEOPLE, random)
     ]

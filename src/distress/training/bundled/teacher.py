@@ -1,4 +1,4 @@
-"""The teacher: a small encoder fine-tuned on people's labels, and on forums that stand in for labels."""
+"""The first teacher: a small encoder fine-tuned on people's labels, and on forums that stand in for labels."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from distress.papers import datasets
 from distress.training.bundled import corpus as forums
-from distress.training.bundled.corpus import UNKNOWN, Corpus, with_targets, without_conditions
+from distress.training.bundled.corpus import UNKNOWN, Corpus, half_masked, with_targets
 from distress.training.distillation import logits_in_blocks
 from distress.training.examples import Posts
 from distress.training.loop import Run
@@ -28,6 +28,7 @@ TEACHER = replace(
 # Its two further outputs: whether a post is from a depression forum and not an anxiety forum, and LT-EDI's label.
 OUTPUTS = (*forums.NAMES, "forum", "ltedi")
 CALM = (0.02, 0.01, 0.5, 0.05)
+HOBBY = (0.04, *CALM[1:])
 # How its outputs add up to the student's two logits. More of "forum" would tell depression from anxiety better,
 # but agree less with DepSeverity.
 BLEND = np.array([[1, 0], [0, 1], [0, 0.35], [0, 0.2]], np.float32)
@@ -54,14 +55,11 @@ def _other_sets(corpus: Corpus, random: Random) -> Posts:
     ltedi = corpus.ltedi.head(1500).select("text", *[pl.lit(UNKNOWN).alias(name) for name in OUTPUTS[:3]], "label")
     ltedi = ltedi.with_columns(pl.col("label") != "not depression")
 
-    def half_masked(texts: list[str]) -> list[str]:
-        return texts[::2] + without_conditions(texts[1::2])
-
     return Posts.joined(
         _widened(Posts(sad["text"].to_list(), strain.to_numpy().astype(np.float32))).sample(1000, 0),
         Posts(ltedi["text"].to_list(), ltedi.drop("text").cast(pl.Float32).to_numpy()).sample(600, 0),
         with_targets(random.sample(comments, 1600) + random.sample(news, 250), *CALM),
-        with_targets(corpus.passages(forums.HOBBY_FORUMS, 450, random), 0.04, *CALM[1:]),
+        with_targets(corpus.passages(forums.HOBBY_FORUMS, 450, random), *HOBBY),
         with_targets(corpus.titles(forums.HOBBY_FORUMS, 250, random), *CALM),
         with_targets(half_masked(corpus.passages(forums.DEPRESSION_FORUMS, 700, random)), UNKNOWN, 0.8, 0.95, UNKNOWN),
         with_targets(corpus.titles(forums.DEPRESSION_FORUMS, 400, random), UNKNOWN, 0.75, 0.9, UNKNOWN),
