@@ -24,8 +24,8 @@ from distress.training.recipe import Sizes, Trained, TrainedNetwork
 
 FROZEN_LAYERS = 6
 # RoBERTa knows only Dreaddit, so it is asked about passages as long as Dreaddit's that are not plainly calm.
-FEWEST_WORDS, CALM_LOGIT, ASKED = 40, -2, 49_152
-ROBERTAS_SHARE = 0.7
+FEWEST_WORDS, CALM_LOGIT, ASKED = 40, -2, 40_960
+ROBERTAS_SHARE = 0.6
 # DepSeverity rates much anxiety as depression. So its logit counts up to a ceiling, and the forum's leads above that.
 CEILING, FORUM_WEIGHT = 0.5, 2.0
 FORUM_MODEL = replace(LOGISTIC_REGRESSION, estimator=partial(LogisticRegression, C=5, max_iter=1000))
