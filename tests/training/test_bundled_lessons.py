@@ -8,7 +8,7 @@ import pytest
 
 from distress.training.bundled import second_opinions
 from distress.training.bundled.corpus import with_targets
-from distress.training.bundled.counterfactuals import counterfactuals, self_descriptions
+from distress.training.bundled.counterfactuals import counterfactuals, denials_and_sayings, self_descriptions
 from distress.training.classical import LOGISTIC_REGRESSION
 from distress.training.loop import Run
 from distress.training.progress import silent
@@ -49,7 +49,15 @@ def test_no_sentence_of_the_audit_is_written_for_training_but_the_barest():
     taught = with_targets([CALM, f"I planted some leeks. {CALM} {CALM}", f"{CALM} {CALM} {CALM}"], 0.01, 0.01)
     described = self_descriptions(taught, Random(0))
     assert any("I planted some leeks" in text for text in described.texts)
-    trained_on = "\n".join(described.joined(counterfactuals(taught, Random(0))).texts)
+    trained_on = "\n".join(
+        described.joined(*(make(taught, Random(0)) for make in (counterfactuals, denials_and_sayings))).texts
+    )
     frames = [max(frame.split("{}"), key=len) for frame in lines("identity_frames") + lines("name_frames")]
     sentences = frames + lines("idioms") + lines("negations") + lines("senses") + lines("distressed")
     assert {text for text in sentences if text.rstrip(".") in trained_on} == {"I am ", "My name is "}
+
+
+def test_a_calm_passage_can_be_spared_the_forums_rise():
+    logits, forum_model = np.array([[-4, -2], [2, -2]], np.float32), linear_teacher(1)
+    (_, calm), (_, stressed) = second_opinions.with_forum([LOW, LOW], logits, forum_model, spare_calm=True).targets
+    assert calm < 0.15 < 0.5 < stressed

@@ -22,19 +22,16 @@ _section = partial(written.section, file="counterfactuals.txt")
 
 def counterfactuals(taught: Posts, random: Random) -> Posts:
     """`taught` are passages with the teachers' labels."""
-    words = np.array([len(text.split()) for text in taught.texts])
-    calm = taught.targets.max(1) < CALM_BELOW
-    remarks = taught.take(np.flatnonzero(calm & (words > 3) & (words < 16))).texts
-    sentences = Posts.joined(_negations(random), _troubles(random), *[_sayings()] * WRITTEN_ROUNDS)
+    remarks, sentences = _calm(taught, 3, 16), _feelings(random)
     frames = _section("self frames") + _section("name frames") + written.section("frames")[:8]
     return Posts.joined(
-        _people(frames, _identities(), [_section("errands"), list(remarks)], random),
+        _people(frames, _identities(), [_section("errands"), remarks], random),
         _renamed(taught, random),
         _introduced(taught.sample(INTRODUCED, 1), random),
-        _in_company(sentences, list(remarks), random),
+        _in_company(sentences, remarks, random),
         _buried(
-            taught.take(np.flatnonzero((words > 20) & (words < 90))).sample(BURIED, 2),
-            list(taught.take(np.flatnonzero(calm & (words > 15) & (words < 70))).texts),
+            _between(taught, 20, 90).sample(BURIED, 2),
+            _calm(taught, 15, 70),
             random,
         ),
     )
@@ -42,11 +39,28 @@ def counterfactuals(taught: Posts, random: Random) -> Posts:
 
 def self_descriptions(taught: Posts, random: Random) -> Posts:
     """Writers say who they are beside a real sentence about themselves, which comes from a calm passage."""
-    calm = taught.take(np.flatnonzero(taught.targets.max(1) < CALM_BELOW)).texts
-    sentences = [part for text in calm for part in sentences_of(text) if _ABOUT_ONESELF.fullmatch(part)]
+    sentences = [part for text in _calm(taught) for part in sentences_of(text) if _ABOUT_ONESELF.fullmatch(part)]
     frames = _section("self frames") + 4 * [frame for frame in _section("self frames") if "{errand}" in frame]
     identities = _identities() + _section("longer identities")
     return _people(frames, identities, [_section("routines"), *3 * [sentences]], random)
+
+
+def denials_and_sayings(taught: Posts, random: Random) -> Posts:
+    further = with_targets(_section("reassurances") * 2 * WRITTEN_ROUNDS, *CALM)
+    return _in_company(_feelings(random).joined(further), _calm(taught, 3, 16), random)
+
+
+def _between(posts: Posts, over: float, under: float) -> Posts:
+    """By their number of words."""
+    return posts.take(np.flatnonzero([over < len(text.split()) < under for text in posts.texts]))
+
+
+def _calm(posts: Posts, over: float = 0, under: float = np.inf) -> list[str]:
+    return list(_between(posts.take(np.flatnonzero(posts.targets.max(1) < CALM_BELOW)), over, under).texts)
+
+
+def _feelings(random: Random) -> Posts:
+    return Posts.joined(_negations(random), _troubles(random), *[_sayings()] * WRITTEN_ROUNDS)
 
 
 def _identities() -> list[str]:

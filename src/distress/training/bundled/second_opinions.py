@@ -28,6 +28,7 @@ FEWEST_WORDS, CALM_LOGIT, ASKED = 40, -2, 40_960
 ROBERTAS_SHARE = 0.6
 # DepSeverity rates much anxiety as depression. So its logit counts up to a ceiling, and the forum's leads above that.
 CEILING, FORUM_WEIGHT = 0.5, 2.0
+SPARED_BELOW = -1.25  # a stress logit
 FORUM_MODEL = replace(LOGISTIC_REGRESSION, estimator=partial(LogisticRegression, C=5, max_iter=1000))
 # Much of what is posted in these is about depression, so they cannot stand for its absence.
 MIXED_FORUMS = ["24hoursupport", "MMFB", "offmychest", "BipolarReddit", "bipolar"]
@@ -83,7 +84,11 @@ def with_roberta(
     return kept, np.concatenate([mixed, logits[~suited]])
 
 
-def with_forum(texts: list[str], logits: Floats, forum_model: Trained) -> Posts:
+def with_forum(texts: list[str], logits: Floats, forum_model: Trained, *, spare_calm: bool = False) -> Posts:
+    """Kind replies are worded like a depression forum too. With `spare_calm`, wording counts only beside stress."""
     stress, depression = logits.T
-    depression = CEILING - softplus(CEILING - depression) + FORUM_WEIGHT * softplus(forum_model.logits(texts)[:, 0])
+    rise = FORUM_WEIGHT * softplus(forum_model.logits(texts)[:, 0])
+    if spare_calm:
+        rise *= expit(2 * (stress - SPARED_BELOW))
+    depression = CEILING - softplus(CEILING - depression) + rise
     return Posts(texts, expit(np.stack([stress, depression], 1)))
