@@ -1,11 +1,11 @@
 """How the bundled model's teachers and counterfactuals become lessons."""
 
-from importlib.resources import files
 from random import Random
 
 import numpy as np
 import pytest
 
+from distress.evaluation.audit import _lines
 from distress.training.bundled import second_opinions
 from distress.training.bundled.corpus import with_targets
 from distress.training.bundled.counterfactuals import counterfactuals, denials_and_sayings, self_descriptions
@@ -35,29 +35,26 @@ def test_the_second_teacher_is_averaged_in_only_for_long_passages_that_are_not_c
 
 
 def test_the_forum_ranks_the_distressed_and_leaves_stress_alone():
-    logits = np.array([[0, 2], [0, 5], [0, -5]], np.float32)
-    stress, depression = second_opinions.with_forum([LOW, CALM, CALM], logits, linear_teacher(1)).targets.T
+    texts, logits = [LOW, CALM, CALM], np.array([[0, 2], [0, 5], [0, -5]], np.float32)
+    stress, depression = second_opinions.with_forum(texts, logits, linear_teacher(1).logits(texts)).targets.T
     assert stress == pytest.approx(0.5)
     assert depression[0] > depression[1] > 0.5
     assert depression[2] < 0.05
 
 
 def test_no_sentence_of_the_audit_is_written_for_training_but_the_barest():
-    def lines(name):
-        return (files("distress.evaluation") / "sentences" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-
     taught = with_targets([CALM, f"I planted some leeks. {CALM} {CALM}", f"{CALM} {CALM} {CALM}"], 0.01, 0.01)
     described = self_descriptions(taught, Random(0))
     assert any("I planted some leeks" in text for text in described.texts)
     trained_on = "\n".join(
         described.joined(*(make(taught, Random(0)) for make in (counterfactuals, denials_and_sayings))).texts
     )
-    frames = [max(frame.split("{}"), key=len) for frame in lines("identity_frames") + lines("name_frames")]
-    sentences = frames + lines("idioms") + lines("negations") + lines("senses") + lines("distressed")
+    frames = [max(frame.split("{}"), key=len) for frame in _lines("identity_frames") + _lines("name_frames")]
+    sentences = frames + _lines("idioms") + _lines("negations") + _lines("senses") + _lines("distressed")
     assert {text for text in sentences if text.rstrip(".") in trained_on} == {"I am ", "My name is "}
 
 
 def test_a_calm_passage_can_be_spared_the_forums_rise():
-    logits, forum_model = np.array([[-4, -2], [2, -2]], np.float32), linear_teacher(1)
-    (_, calm), (_, stressed) = second_opinions.with_forum([LOW, LOW], logits, forum_model, spare_calm=True).targets
+    logits, forum = np.array([[-4, -2], [2, -2]], np.float32), linear_teacher(1).logits([LOW, LOW])
+    (_, calm), (_, stressed) = second_opinions.with_forum([LOW, LOW], logits, forum, spare_calm=True).targets
     assert calm < 0.15 < 0.5 < stressed

@@ -50,19 +50,19 @@ def later_lessons(corpus: Corpus, student: TrainedNetwork, work: Path, progress:
     texts = random.sample(corpus.unlabelled(random), 108_000) + corpus.titles(SUPPORT_FORUMS, 10_000, random)
     logits = logits_in_blocks(student, texts, Run(0, work / "own" / "labels"), progress)
     texts, logits = with_roberta(texts, logits, train_roberta(corpus, work, progress), work, progress)
-    forum_model = train_forum_model(corpus, Random(4))
+    forum_logits = train_forum_model(corpus, Random(4)).logits(texts)
 
     def hobbies() -> Posts:
         return with_targets(corpus.passages(HOBBY_FORUMS, 4000, random), *HOBBY[: len(NAMES)])
 
-    taught = with_forum(texts, logits, forum_model)
+    taught = with_forum(texts, logits, forum_logits)
     second = taught.joined(
         corpus.dreaddit(validation=False),
         counterfactuals(taught, random).sample(45_000, 0),
         self_descriptions(taught, random),
         hobbies(),
     )
-    taught = with_forum(texts, logits, forum_model, spare_calm=True)
+    taught = with_forum(texts, logits, forum_logits, spare_calm=True)
     last = taught.sample(42_000, 0).joined(
         counterfactuals(taught, random).sample(10_000, 0),
         self_descriptions(taught, random).sample(10_000, 0),

@@ -84,10 +84,10 @@ def with_roberta(
     return kept, np.concatenate([mixed, logits[~suited]])
 
 
-def with_forum(texts: list[str], logits: Floats, forum_model: Trained, *, spare_calm: bool = False) -> Posts:
+def with_forum(texts: list[str], logits: Floats, forum_logits: Floats, *, spare_calm: bool = False) -> Posts:
     """Kind replies are worded like a depression forum too. With `spare_calm`, wording counts only beside stress."""
     stress, depression = logits.T
-    rise = FORUM_WEIGHT * softplus(forum_model.logits(texts)[:, 0])
+    rise = FORUM_WEIGHT * softplus(forum_logits[:, 0])
     if spare_calm:
         rise *= expit(2 * (stress - SPARED_BELOW))
     depression = CEILING - softplus(CEILING - depression) + rise
